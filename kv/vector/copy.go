@@ -1,0 +1,103 @@
+package vector
+
+// resetLike gives v n rows in the coding of src.
+func (v *Vector) resetLike(src *Vector, n int) {
+	if !src.coded {
+		v.Reset(n)
+		return
+	}
+	v.restart(n, true)
+	v.dict, v.scale = src.dict, src.scale
+}
+
+// Gather makes v the given rows of src, which it does not change.
+func (v *Vector) Gather(src *Vector, rows []int32) {
+	v.resetLike(src, len(rows))
+	switch {
+	case src.Kind == Int || src.coded:
+		gather(v.Ints, src.Ints, rows)
+	case src.Kind == Float:
+		gather(v.Floats, src.Floats, rows)
+	case src.Kind == Bytes:
+		gather(v.strs, src.strs, rows)
+	default:
+		gather(v.decs, src.decs, rows)
+	}
+	if src.HasNulls() {
+		v.Nulls = Resize(v.Nulls, len(rows))
+		gather(v.Nulls, src.Nulls, rows)
+	}
+	v.Const = src.Const
+}
+
+func gather[T any](dst, src []T, rows []int32) {
+	dst = dst[:len(rows)]
+	for i, row := range rows {
+		dst[i] = src[row]
+	}
+}
+
+// Scatter writes the rows of src to the given rows of v.
+func (v *Vector) Scatter(src *Vector, rows []int32) {
+	v.Flatten()
+	switch v.Kind {
+	case Int:
+		scatter(v.Ints, src.Ints, rows)
+	case Float:
+		scatter(v.Floats, src.Floats, rows)
+	case Bytes:
+		scatter(v.strs, src.Strings(), rows)
+	case Decimal:
+		scatter(v.decs, src.Decimals(), rows)
+	}
+	if src.HasNulls() || v.HasNulls() {
+		nulls := v.NullFlags()
+		for i, row := range rows {
+			nulls[row] = src.IsNull(i)
+		}
+	}
+}
+
+func scatter[T any](dst, src []T, rows []int32) {
+	for i, row := range rows {
+		dst[row] = src[i]
+	}
+}
+
+// CopyRange makes v the rows [from, to) of src.
+func (v *Vector) CopyRange(src *Vector, from, to int) {
+	v.Reset(0)
+	v.AppendRange(src, from, to)
+}
+
+// AppendRange adds the rows [from, to) of src, which it does not change. Codes survive while both sides agree on them.
+func (v *Vector) AppendRange(src *Vector, from, to int) {
+	if from == to {
+		return
+	}
+	at := v.rows
+	if at == 0 {
+		v.resetLike(src, 0)
+	}
+	if v.coded && (!src.coded || v.dict != src.dict || v.scale != src.scale) {
+		v.Flatten()
+	}
+	v.extend(to - from)
+	switch {
+	case v.Kind == Int || v.coded:
+		copy(v.Ints[at:], src.Ints[from:to])
+	case v.Kind == Float:
+		copy(v.Floats[at:], src.Floats[from:to])
+	case src.encoded:
+		for i := from; i < to; i++ {
+			v.Set(at+i-from, src.Get(i))
+		}
+	case v.Kind == Bytes:
+		copy(v.strs[at:], src.strs[from:to])
+	default:
+		copy(v.decs[at:], src.decs[from:to])
+	}
+	if src.HasNulls() {
+		copy(v.NullFlags()[at:], src.Nulls[from:to])
+	}
+}
