@@ -4,6 +4,7 @@
 //  1. A Decimal is immutable, and the zero value is 0.
 //  2. A coefficient that fits an int64 is held in one, so everyday arithmetic does not allocate.
 //  3. The scale is never negative and is part of the value: 1.50 prints as 1.50, and compares equal to 1.5.
+//  4. Results have the scale that PostgreSQL's numeric gives them, and halves round away from zero.
 package decimal
 
 import (
@@ -84,6 +85,12 @@ func (d Decimal) Sign() int {
 	return cmp.Compare(d.coef, 0)
 }
 
+// IsZero reports whether d is 0, at any scale.
+func (d Decimal) IsZero() bool { return d.coef == 0 && d.wide == nil && d.form == Finite }
+
+// IsInf reports whether d is one of the infinities.
+func (d Decimal) IsInf() bool { return d.form == NegInf || d.form == PosInf }
+
 // Cmp orders numbers by value. NaN equals itself and sorts above everything else.
 func (d Decimal) Cmp(e Decimal) int {
 	if d.form != Finite || e.form != Finite {
@@ -117,10 +124,5 @@ func (d Decimal) BigAt(scale int32) *big.Int {
 	if scale == d.scale {
 		return d.Big()
 	}
-	shifted := bigPow10(scale - d.scale)
-	return shifted.Mul(shifted, d.Big())
-}
-
-func bigPow10(n int32) *big.Int {
-	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil)
+	return new(big.Int).Mul(bigPow10(scale-d.scale), d.Big())
 }
