@@ -31,7 +31,7 @@ var Numeric = declare(&Type{
 var numericErrorCodes = map[error]pgerror.Code{
 	decimal.ErrSyntax:          pgerror.InvalidTextRepresentation,
 	decimal.ErrOverflow:        pgerror.NumericValueOutOfRange,
-	decimal.ErrDivisionByZero:  "22012",
+	decimal.ErrDivisionByZero:  pgerror.DivisionByZero,
 	decimal.ErrNegativeRoot:    pgerror.InvalidArgumentForPowerFunction,
 	decimal.ErrZeroToNegative:  pgerror.InvalidArgumentForPowerFunction,
 	decimal.ErrComplexExponent: pgerror.InvalidArgumentForPowerFunction,

@@ -1,0 +1,53 @@
+package aggregate
+
+import (
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/builtin"
+)
+
+func countFuncs() []builtin.Func {
+	count := builtin.Impl{Aggregate: func(*builtin.Call) builtin.Accumulator { return &counter{} }}
+	return []builtin.Func{builtin.Fn("count() int8", count), builtin.Fn("count(any) int8", count)}
+}
+
+type counter struct{ counts []int64 }
+
+func (a *counter) Resize(groups int) { a.counts = builtin.ResizeStates(a.counts, groups) }
+
+func (a *counter) Add(groups []int32, args []*vector.Vector) error {
+	var nulls []bool
+	if len(args) > 0 {
+		nulls = args[0].Nulls
+	}
+	switch counts := a.counts; {
+	case len(counts) == 1:
+		live := int64(len(groups))
+		for _, null := range nulls {
+			live -= vector.BoolInt(null)
+		}
+		counts[0] += live
+	case len(nulls) == 0:
+		for _, group := range groups {
+			counts[group]++
+		}
+	default:
+		for i, group := range groups {
+			counts[group] += vector.BoolInt(!nulls[i])
+		}
+	}
+	return nil
+}
+
+func (a *counter) Merge(groups []int32, other builtin.Accumulator) error {
+	counts := other.(*counter).counts
+	for i, group := range groups {
+		a.counts[group] += counts[i]
+	}
+	return nil
+}
+
+func (a *counter) Result(from, to int, out *vector.Vector) error {
+	out.Reset(to - from)
+	copy(out.Ints, a.counts[from:to])
+	return nil
+}

@@ -1,0 +1,192 @@
+package aggregate
+
+import (
+	"math/big"
+	"math/bits"
+
+	"github.com/tarn/tarn/kv/decimal"
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/pgerror"
+	"github.com/tarn/tarn/sql/types"
+)
+
+func exactSumFuncs() []builtin.Func {
+	sum := builtin.Impl{Aggregate: func(*builtin.Call) builtin.Accumulator { return &exactSum{} }}
+	avg := builtin.Impl{Aggregate: func(*builtin.Call) builtin.Accumulator { return &exactSum{average: true} }}
+	return []builtin.Func{
+		builtin.Fn("sum(int2) int8", sum),
+		builtin.Fn("sum(int4) int8", sum),
+		builtin.Fn("sum(int8) numeric", sum),
+		builtin.Fn("sum(numeric) numeric", sum),
+		builtin.Fn("avg(int2) numeric", avg),
+		builtin.Fn("avg(int4) numeric", avg),
+		builtin.Fn("avg(int8) numeric", avg),
+		builtin.Fn("avg(numeric) numeric", avg),
+	}
+}
+
+// A wideSum adds 64-bit integers in 128 bits, which no number of rows can overflow.
+type wideSum struct {
+	lo, hi uint64
+	count  int64
+}
+
+func (s wideSum) plus(t wideSum) wideSum {
+	lo, carry := bits.Add64(s.lo, t.lo, 0)
+	hi, _ := bits.Add64(s.hi, t.hi, carry)
+	return wideSum{lo, hi, s.count + t.count}
+}
+
+func term(x int64) wideSum { return wideSum{uint64(x), uint64(x >> 63), 1} }
+
+func (s wideSum) small() (sum int64, ok bool) { return int64(s.lo), int64(s.hi) == int64(s.lo)>>63 }
+
+// at returns s as a sum of coefficients at the given scale.
+func (s wideSum) at(scale int32) decimalSum {
+	if s.count == 0 {
+		return decimalSum{}
+	}
+	if coef, ok := s.small(); ok {
+		return decimalSum{decimal.New(coef, scale), s.count}
+	}
+	coef := big.NewInt(int64(s.hi))
+	coef.Lsh(coef, 64).Add(coef, new(big.Int).SetUint64(s.lo))
+	return decimalSum{decimal.NewBig(coef, scale), s.count}
+}
+
+type decimalSum struct {
+	sum   decimal.Decimal
+	count int64
+}
+
+func (s decimalSum) plus(t decimalSum) decimalSum {
+	return decimalSum{s.sum.Add(t.sum), s.count + t.count}
+}
+
+// An exactSum is sum or avg of integers or numerics. Most columns have one scale, so it adds the coefficients of the
+// values that have the scale of the first, and only keeps decimals for any others.
+type exactSum struct {
+	average  bool
+	hasScale bool
+	scale    int32
+	sums     []wideSum
+	others   []decimalSum // Empty until a value needs it.
+	nullFilter
+}
+
+func (a *exactSum) Resize(groups int) {
+	a.sums = builtin.ResizeStates(a.sums, groups)
+	if len(a.others) > 0 {
+		a.others = builtin.ResizeStates(a.others, groups)
+	}
+	a.hasScale = a.hasScale && groups > 0
+}
+
+// adopt reports whether coefficients at this scale belong in sums.
+func (a *exactSum) adopt(scale int32) bool {
+	if !a.hasScale {
+		a.hasScale, a.scale = true, scale
+	}
+	return scale == a.scale
+}
+
+func (a *exactSum) addOther(group int32, s decimalSum) {
+	a.others = builtin.ResizeStates(a.others, len(a.sums))
+	a.others[group] = a.others[group].plus(s)
+}
+
+func (a *exactSum) Add(groups []int32, args []*vector.Vector) error {
+	groups, v := a.live(groups, args[0])
+	if len(groups) == 0 {
+		return nil
+	}
+	if scale, scaled := v.Scaled(); v.Kind == vector.Int || scaled && a.adopt(scale) {
+		addIntegers(a.sums, groups, v.Ints[:len(groups)])
+		return nil
+	}
+	values := v.Decimals()
+	for i, group := range groups {
+		if coef, small := values[i].Small(); small && a.adopt(values[i].Scale()) {
+			a.sums[group] = a.sums[group].plus(term(coef))
+		} else {
+			a.addOther(group, decimalSum{values[i], 1})
+		}
+	}
+	return nil
+}
+
+func addIntegers(sums []wideSum, groups []int32, xs []int64) {
+	if len(sums) == 1 {
+		sum := sums[0]
+		for _, x := range xs {
+			sum = sum.plus(term(x))
+		}
+		sums[0] = sum
+		return
+	}
+	for i, group := range groups[:len(xs)] {
+		sum := &sums[group]
+		*sum = sum.plus(term(xs[i]))
+	}
+}
+
+func (a *exactSum) Merge(groups []int32, other builtin.Accumulator) error {
+	b := other.(*exactSum)
+	sameScale := !b.hasScale || a.adopt(b.scale)
+	for i, group := range groups {
+		if sameScale {
+			a.sums[group] = a.sums[group].plus(b.sums[i])
+		} else {
+			a.addOther(group, b.sums[i].at(b.scale))
+		}
+		if len(b.others) > 0 {
+			a.addOther(group, b.others[i])
+		}
+	}
+	return nil
+}
+
+func (a *exactSum) Result(from, to int, out *vector.Vector) error {
+	switch {
+	case out.Kind == vector.Int:
+		if out.Reset(to - from); !copySmallSums(out, a.sums[from:to]) {
+			return pgerror.New(pgerror.NumericValueOutOfRange, "bigint out of range")
+		}
+		return nil
+	case !a.average && len(a.others) == 0:
+		if out.ResetScaled(to-from, a.scale); copySmallSums(out, a.sums[from:to]) {
+			return nil
+		}
+	}
+	return fillResults(from, to, out, a.result)
+}
+
+// copySmallSums fills out.Ints, and reports whether all the sums fit.
+func copySmallSums(out *vector.Vector, sums []wideSum) (ok bool) {
+	for i, sum := range sums {
+		if out.Ints[i], ok = sum.small(); !ok {
+			return false
+		}
+		if sum.count == 0 {
+			out.SetNull(i)
+		}
+	}
+	return true
+}
+
+func (a *exactSum) result(group int) (builtin.Datum, error) {
+	total := a.sums[group].at(a.scale)
+	if len(a.others) > 0 {
+		total = total.plus(a.others[group])
+	}
+	if total.count == 0 {
+		return vector.Null, nil
+	}
+	sum, err := types.CheckNumeric(total.sum)
+	if err != nil || !a.average {
+		return vector.DecDatum(sum), err
+	}
+	mean, err := sum.Div(decimal.New(total.count, 0))
+	return vector.DecDatum(mean), types.NumericError(err)
+}
