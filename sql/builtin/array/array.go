@@ -109,6 +109,8 @@ func single(t *types.Type, d datum) types.Elements { return run(types.AppendElem
 
 func run(encoded []byte) types.Elements { return types.Elements(codec.String(encoded)) }
 
+func isNull(d datum) bool { return d.Null }
+
 func integer[T int | int32](n T) datum { return datum{Int: int64(n)} }
 
 func subscriptError(format string, args ...any) *pgerror.Error {

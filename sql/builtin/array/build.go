@@ -125,10 +125,11 @@ func repeat(elem types.Elements, n int) types.Elements {
 
 // fillDims reads an array of lengths and, if there is one, an array of lower bounds.
 func fillDims(lists []datum) (dims []types.Dim, _ error) {
+	if slices.ContainsFunc(lists, isNull) {
+		return nil, pgerror.New(pgerror.NullValueNotAllowed, "dimension array or low bound array cannot be null")
+	}
 	for _, list := range lists {
 		switch a := open(list); {
-		case list.Null:
-			return nil, pgerror.New(pgerror.NullValueNotAllowed, "dimension array or low bound array cannot be null")
 		case a.ndims > 1:
 			return nil, errSubscriptCount.WithDetail("Dimension array must be one dimensional.")
 		case a.elems.HasNull():

@@ -146,7 +146,7 @@ func AssignSlice(written []Bounds) builtin.Impl {
 func assigning(f func(c *builtin.Call, a *array, subscripts []datum, value datum) (datum, error)) builtin.Impl {
 	return builtin.Lenient(func(c *builtin.Call, args []datum) (datum, error) {
 		a, subscripts := open(args[0]), args[1:len(args)-1]
-		if slices.ContainsFunc(subscripts, func(d datum) bool { return d.Null }) {
+		if slices.ContainsFunc(subscripts, isNull) {
 			return datum{}, pgerror.New(pgerror.NullValueNotAllowed, "array subscript in assignment must not be null")
 		}
 		return f(c, &a, subscripts, args[len(args)-1])
