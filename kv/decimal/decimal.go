@@ -96,6 +96,9 @@ func (d Decimal) Cmp(e Decimal) int {
 	if d.form != Finite || e.form != Finite {
 		return cmp.Compare(d.form, e.form)
 	}
+	if d.scale == e.scale && d.wide == nil && e.wide == nil {
+		return cmp.Compare(d.coef, e.coef)
+	}
 	scale := max(d.scale, e.scale)
 	if a, ok := d.SmallAt(scale); ok {
 		if b, ok := e.SmallAt(scale); ok {

@@ -169,8 +169,11 @@ func (d Decimal) Pow(e Decimal) (Decimal, error) {
 
 // powInteger raises a d that is not negative by squaring, in decimal so that short results are exact.
 func (d Decimal) powInteger(n int64, operandScale int32) (Decimal, error) {
+	if d.IsZero() && n != 0 {
+		return New(0, inexactScale(0, operandScale)), nil
+	}
 	var magnitude float64
-	if !d.IsZero() {
+	if n != 0 {
 		magnitude = float64(n) * d.log10Estimate()
 	}
 	switch {

@@ -36,7 +36,7 @@ func signedInteger(t Type) *Type {
 	t.Parse = func(_ *Env, s string) (Datum, error) {
 		v, err := parseInt64(s)
 		switch {
-		case errors.Is(err, decimal.ErrSyntax):
+		case errors.Is(err, decimal.ErrSyntax) && !startsOutOfRange(s, int(64-spareBits)):
 			return Datum{}, InvalidSyntax(t.SQLName, s)
 		case err != nil || v<<spareBits>>spareBits != v:
 			return Datum{}, integerInputOutOfRange(t.SQLName, s)
@@ -69,11 +69,19 @@ func parseInt64(s string) (int64, error) {
 	return v, err
 }
 
+// startsOutOfRange reports whether the digits that s starts with are already too many, which is noticed before whatever
+// follows them.
+func startsOutOfRange(s string, bits int) bool {
+	_, err := strconv.ParseInt(strings.TrimLeft(trimBlanks(s), "+-"), 10, bits)
+	return errors.Is(err, strconv.ErrRange)
+}
+
 // parseOID reads a number as C does, where a leading 0 means octal. Negative ones wrap around.
 func parseOID(_ *Env, s string) (Datum, error) {
 	v, err := strconv.ParseInt(trimBlanks(s), 0, 64)
+	onlyInGo := strings.ContainsAny(s, "_oO") || strings.ContainsAny(s, "bB") && !strings.ContainsAny(s, "xX")
 	switch {
-	case errors.Is(err, strconv.ErrSyntax) || strings.ContainsAny(s, "_oO"):
+	case errors.Is(err, strconv.ErrSyntax) || onlyInGo:
 		return Datum{}, InvalidSyntax("oid", s)
 	case v < math.MinInt32 || v > math.MaxUint32:
 		return Datum{}, integerInputOutOfRange("oid", s)

@@ -7,19 +7,27 @@ import (
 
 func countFuncs() []builtin.Func {
 	count := builtin.Impl{Aggregate: func(*builtin.Call) builtin.Accumulator { return &counter{} }}
-	return []builtin.Func{builtin.Fn("count() int8", count), builtin.Fn("count(any) int8", count)}
+	return []builtin.Func{
+		builtin.Fn("count() int8", count),
+		builtin.Fn("count(any) int8", count),
+		builtin.Fn("regr_count(float8, float8) int8", count),
+	}
 }
 
-type counter struct{ counts []int64 }
+// A counter counts the rows in which no argument is NULL.
+type counter struct {
+	counts  []int64
+	skipped vector.Vector // Only its NULL flags are used.
+}
 
 func (a *counter) Resize(groups int) { a.counts = builtin.ResizeStates(a.counts, groups) }
 
 func (a *counter) Add(groups []int32, args []*vector.Vector) error {
-	var nulls []bool
-	if len(args) > 0 {
-		nulls = args[0].Nulls
+	a.skipped.Reset(0)
+	for _, arg := range args {
+		a.skipped.AddNulls(arg)
 	}
-	switch counts := a.counts; {
+	switch counts, nulls := a.counts, a.skipped.Nulls; {
 	case len(counts) == 1:
 		live := int64(len(groups))
 		for _, null := range nulls {

@@ -20,7 +20,6 @@ func regressionFuncs() []builtin.Func {
 	xVaries := func(m *comoments) bool { return m.x.squares != 0 }
 	bothVary := func(m *comoments) bool { return m.x.squares != 0 && m.y.squares != 0 }
 	return []builtin.Func{
-		builtin.Fn("regr_count(float8, float8) int8", regression(func(m *comoments) builtin.Datum { return vector.IntDatum(int64(m.x.n)) })),
 		statistic("regr_avgx", anyRows, func(m *comoments) float64 { return m.x.mean() }),
 		statistic("regr_avgy", anyRows, func(m *comoments) float64 { return m.y.mean() }),
 		statistic("regr_sxx", anyRows, func(m *comoments) float64 { return m.x.squares }),
@@ -42,22 +41,18 @@ func regressionFuncs() []builtin.Func {
 
 // statistic declares an aggregate of (y, x) that is NULL where it is not defined.
 func statistic(name string, defined func(*comoments) bool, value func(*comoments) float64) builtin.Func {
-	return fn(regression(func(m *comoments) builtin.Datum {
-		if !defined(m) {
-			return vector.Null
-		}
-		return vector.FloatDatum(value(m))
-	}), "%s(float8, float8) float8", name)
-}
-
-func regression(result func(*comoments) builtin.Datum) builtin.Impl {
-	return builtin.Fold[comoments]{
+	return fn(builtin.Fold[comoments]{
 		Add: func(_ *builtin.Call, m *comoments, args []builtin.Datum) error {
 			return m.add(args[0].Float, args[1].Float)
 		},
-		Merge:  func(_ *builtin.Call, m, other *comoments) error { return m.merge(other) },
-		Result: func(_ *builtin.Call, m *comoments) (builtin.Datum, error) { return result(m), nil },
-	}.Impl()
+		Merge: func(_ *builtin.Call, m, other *comoments) error { return m.merge(other) },
+		Result: func(_ *builtin.Call, m *comoments) (builtin.Datum, error) {
+			if !defined(m) {
+				return vector.Null, nil
+			}
+			return vector.FloatDatum(value(m)), nil
+		},
+	}.Impl(), "%s(float8, float8) float8", name)
 }
 
 // squareByReciprocal rounds differently from squareByDividing, as the two kinds of aggregate do in PostgreSQL.

@@ -30,7 +30,7 @@ func casts() []builtin.Func {
 		builtin.Cast("int2", "oid", builtin.Implicit, intToOID),
 		builtin.Cast("int4", "oid", builtin.Implicit, intToOID),
 		cast("int8", "oid", builtin.Implicit, builtin.Try1(int8ToOID)),
-		cast("oid", "int4", builtin.Assignment, builtin.Pure1(integer.wrap)),
+		builtin.Cast("oid", "int4", builtin.Assignment, builtin.Pure1(integer.wrap)),
 		cast("float8", "float4", builtin.Assignment, builtin.Try1(func(x float64) (float64, error) { return float4.check(x, isInf(x), x == 0) })),
 		cast("numeric", "float4", builtin.Implicit, builtin.Try1(float4.fromNumeric)),
 		cast("numeric", "float8", builtin.Implicit, kernel(scaledToFloats).before(builtin.Try1(float8.fromNumeric))),

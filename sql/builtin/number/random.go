@@ -6,8 +6,10 @@ import (
 	"math/rand/v2"
 
 	"github.com/tarn/tarn/kv/decimal"
+	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/builtin/number/libm"
+	"github.com/tarn/tarn/sql/types"
 )
 
 // Session is what the random functions need of builtin.Call.Session.
@@ -84,15 +86,18 @@ func (g *Generator) numericUpTo(limit numeric) numeric {
 	padding := -limit.IntegerDigits() & (group - 1)
 	tail := max(padding+limit.IntegerDigits()+limit.Scale()-run, 0)
 	head, _ := limit.Shift(limit.Scale() - tail).Trunc(0).Small()
-	draw := func(limit int64) numeric { return intToNumeric(int64(g.upTo(uint64(limit)))) }
 	for {
-		x := draw(head)
+		x := intToNumeric(int64(g.upTo(uint64(head))))
 		for left := tail; left > 0; {
-			digits := min(left, group)
+			digits, groups := min(left, group), int32(1)
 			if left >= run {
-				digits = run
+				groups = run / group
 			}
-			x, left = x.Shift(digits).Add(draw(decimal.Pow10[digits]-1)), left-digits
+			drawn, unit := int64(g.upTo(uint64(decimal.Pow10[digits*groups]-1))), decimal.Pow10[digits]
+			for range groups {
+				x, drawn = x.Shift(digits).Add(intToNumeric(drawn%unit)), drawn/unit
+			}
+			left -= digits * groups
 		}
 		if x = x.Shift(-limit.Scale()); x.Cmp(limit) <= 0 {
 			return x
@@ -102,7 +107,7 @@ func (g *Generator) numericUpTo(limit numeric) numeric {
 
 func setSeed(c *builtin.Call, seed float64) (string, error) {
 	if math.IsNaN(seed) || math.Abs(seed) > 1 {
-		return "", invalidParameter("setseed parameter %.6g is out of allowed range [-1,1]", seed)
+		return "", invalidParameter("setseed parameter %s is out of allowed range [-1,1]", types.Float8.Text(c.Env, vector.FloatDatum(seed)))
 	}
 	generator(c).seed(uint64(int64((1<<52 - 1) * seed)))
 	return "", nil
