@@ -6,10 +6,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/tarn/tarn/kv/decimal"
-	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/builtin/number/libm"
-	"github.com/tarn/tarn/sql/types"
 )
 
 // Session is what the random functions need of builtin.Call.Session.
@@ -107,7 +105,7 @@ func (g *Generator) numericUpTo(limit numeric) numeric {
 
 func setSeed(c *builtin.Call, seed float64) (string, error) {
 	if math.IsNaN(seed) || math.Abs(seed) > 1 {
-		return "", invalidParameter("setseed parameter %s is out of allowed range [-1,1]", types.Float8.Text(c.Env, vector.FloatDatum(seed)))
+		return "", invalidParameter("setseed parameter %.6g is out of allowed range [-1,1]", seed)
 	}
 	generator(c).seed(uint64(int64((1<<52 - 1) * seed)))
 	return "", nil
