@@ -10,9 +10,10 @@ func (v *Vector) resetLike(src *Vector, n int) {
 	v.dict, v.scale = src.dict, src.scale
 }
 
-// Gather makes v the given rows of src, which it does not change.
-func (v *Vector) Gather(src *Vector, rows []int32) {
-	v.resetLike(src, len(rows))
+// Gather makes v the given rows of from. If the rows are in order, v may be from.
+func (v *Vector) Gather(from *Vector, rows []int32) {
+	src := *from
+	v.resetLike(&src, len(rows))
 	switch {
 	case src.Kind == Int || src.coded:
 		gather(v.Ints, src.Ints, rows)

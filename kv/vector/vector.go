@@ -318,3 +318,23 @@ func (v *Vector) Size() int {
 	}
 	return size
 }
+
+// TryScale codes decimals as coefficients, if they are all small and of one scale.
+func (v *Vector) TryScale() {
+	if v.coded {
+		return
+	}
+	v.Ints = Resize(v.Ints, v.rows)
+	scale := int32(-1)
+	for i, d := range v.decs {
+		if v.IsNull(i) {
+			continue
+		}
+		coef, small := d.Small()
+		if !small || scale >= 0 && d.Scale() != scale {
+			return
+		}
+		v.Ints[i], scale = coef, d.Scale()
+	}
+	v.coded, v.scale = true, max(scale, 0)
+}

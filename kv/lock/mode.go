@@ -1,0 +1,52 @@
+package lock
+
+import "math/bits"
+
+// Mode is a set of lock modes.
+type Mode uint16
+
+// PostgreSQL's table modes, then its row modes, each from weakest to strongest.
+const (
+	AccessShare Mode = 1 << iota
+	RowShare
+	RowExclusive
+	ShareUpdateExclusive
+	Share
+	ShareRowExclusive
+	Exclusive
+	AccessExclusive
+
+	ForKeyShare
+	ForShare
+	ForNoKeyUpdate
+	ForUpdate
+
+	// Write is held on a key whose row is being written. An insert waits for it, but not for a row that is only locked.
+	Write
+)
+
+var conflicts = [...]Mode{
+	AccessExclusive,
+	Exclusive | AccessExclusive,
+	Share | ShareRowExclusive | Exclusive | AccessExclusive,
+	ShareUpdateExclusive | Share | ShareRowExclusive | Exclusive | AccessExclusive,
+	RowExclusive | ShareUpdateExclusive | ShareRowExclusive | Exclusive | AccessExclusive,
+	RowExclusive | ShareUpdateExclusive | Share | ShareRowExclusive | Exclusive | AccessExclusive,
+	RowShare | RowExclusive | ShareUpdateExclusive | Share | ShareRowExclusive | Exclusive | AccessExclusive,
+	ForKeyShare - 1,
+
+	ForUpdate,
+	ForNoKeyUpdate | ForUpdate,
+	ForShare | ForNoKeyUpdate | ForUpdate,
+	ForKeyShare | ForShare | ForNoKeyUpdate | ForUpdate,
+
+	Write,
+}
+
+// blockedBy returns the modes that no other owner may hold while one holds m.
+func (m Mode) blockedBy() (others Mode) {
+	for ; m != 0; m &= m - 1 {
+		others |= conflicts[bits.TrailingZeros16(uint16(m))]
+	}
+	return others
+}

@@ -1,0 +1,220 @@
+package kv
+
+import (
+	"slices"
+
+	"github.com/tarn/tarn/kv/codec"
+	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/kv/segment"
+	"github.com/tarn/tarn/kv/skiplist"
+	"github.com/tarn/tarn/kv/vector"
+)
+
+// A Reader turns the morsels of a scan into batches, on one goroutine.
+type Reader struct {
+	columns []schema.Column
+	decoder *schema.Decoder
+	// all has a vector for every column, and out just those that the caller wants; the rest only serve bounds.
+	all *vector.Batch
+	out vector.Batch
+
+	scan    *Scan
+	morsel  morsel
+	reading bool
+
+	// Within a block:
+	hidden bitmap
+	rows   segment.Rows
+	// Within rows in memory:
+	hot *skiplist.Node[chain]
+	own *skiplist.Node[pending]
+
+	scratch vector.Vector
+	keys    codec.KeyBuilder
+}
+
+// NewReader returns a reader of columns, of which it returns the first wanted. They may include system columns and the key.
+func NewReader(columns []schema.Column, wanted int) *Reader {
+	r := &Reader{columns: columns, decoder: schema.NewDecoder(columns), all: vector.NewBatch(schema.Kinds(columns))}
+	r.out.Cols = r.all.Cols[:wanted]
+	return r
+}
+
+// Attach makes r one of the readers of a started scan, or with nil of none.
+func (r *Reader) Attach(s *Scan) {
+	r.scan, r.morsel, r.reading, r.hot, r.own = s, morsel{}, false, nil, nil
+}
+
+// Next returns up to limit rows, valid until the next call, or nil at the end. A batch may be empty, so that the
+// caller regains control now and then however few rows pass the bounds.
+func (r *Reader) Next(limit int) (_ *vector.Batch, err error) {
+	for !r.reading {
+		var ok bool
+		if r.morsel, ok = r.scan.take(); !ok {
+			return nil, nil
+		}
+		if r.reading, err = r.openMorsel(); err != nil {
+			return nil, err
+		}
+	}
+	if r.morsel.part != nil {
+		err = r.readBlock(limit)
+	} else {
+		err = r.readMemory(limit)
+	}
+	return &r.out, err
+}
+
+func (r *Reader) openMorsel() (worthReading bool, err error) {
+	s, m := r.scan, &r.morsel
+	switch {
+	case m.generation != nil:
+		r.hot = firstIn(m.generation.rows, s)
+		return r.hot != nil, nil
+	case m.part == nil:
+		r.own = firstIn(s.own.memory.rows, s)
+		return r.own != nil, nil
+	}
+	for i := range s.bounds {
+		b := &s.bounds[i]
+		column := &r.columns[b.Column]
+		if at, ok := m.part.Locate(column.ID); ok && !m.part.MayAdmit(m.block, at, b) ||
+			!ok && !b.Admits(column.Kind(), column.MissingValue()) {
+			return false, nil
+		}
+	}
+	r.hidden, err = s.hidden(m, r.hidden)
+	return true, err
+}
+
+func firstIn[V any](list *skiplist.List[V], s *Scan) *skiplist.Node[V] {
+	if s.reverse {
+		return within(list.Before(s.span.Hi), s)
+	}
+	return within(list.Seek(s.span.Lo), s)
+}
+
+func nextIn[V any](list *skiplist.List[V], node *skiplist.Node[V], s *Scan) *skiplist.Node[V] {
+	if s.reverse {
+		return within(list.Before(node.Key), s)
+	}
+	return within(node.Next(), s)
+}
+
+func within[V any](node *skiplist.Node[V], s *Scan) *skiplist.Node[V] {
+	if node == nil || !s.span.Contains(node.Key) {
+		return nil
+	}
+	return node
+}
+
+func (r *Reader) readMemory(limit int) error {
+	s := r.scan
+	r.all.Reset(0)
+	for ; r.hot != nil && r.all.Rows < limit; r.hot = nextIn(r.morsel.generation.rows, r.hot, s) {
+		if v := r.hot.Value.at(s.commit); v != nil {
+			if _, written, err := s.own.find(r.hot.Key, s.write); err != nil {
+				return err
+			} else if !written {
+				r.decoder.Append(r.all, r.hot.Key, v.row, v.stamp)
+			}
+		}
+	}
+	for ; r.own != nil && r.all.Rows < limit; r.own = nextIn(s.own.memory.rows, r.own, s) {
+		if w := r.own.Value.asOf(s.write); w != nil && w.row != "" {
+			r.decoder.Append(r.all, r.own.Key, w.row, schema.Stamp{})
+		}
+	}
+	r.reading = r.hot != nil || r.own != nil
+
+	r.rows.From, r.rows.To, r.rows.Narrowed = 0, r.all.Rows, false
+	for i := range s.bounds {
+		b := &s.bounds[i]
+		col := r.all.Cols[b.Column]
+		r.rows.Drop(func(row int32) bool { return !b.Admits(col.Kind, col.Get(int(row))) })
+	}
+	r.out.Rows = r.rows.Len()
+	for _, col := range r.out.Cols {
+		if r.out.Rows < r.all.Rows {
+			col.Gather(col, r.rows.List)
+		}
+		if col.Kind == vector.Decimal {
+			col.TryScale()
+		}
+	}
+	return nil
+}
+
+// readBlock narrows the next rows of the block by the bounds, and only then decodes the other columns of those left.
+func (r *Reader) readBlock(limit int) error {
+	s, m, rows := r.scan, &r.morsel, &r.rows
+	n := min(limit, m.to-m.from)
+	if rows.Narrowed = false; s.reverse {
+		rows.From, rows.To, m.to = m.to-n, m.to, m.to-n
+	} else {
+		rows.From, rows.To, m.from = m.from, m.from+n, m.from+n
+	}
+	r.reading = m.from < m.to
+	for i := 0; i < len(s.bounds) && rows.Len() > 0; i++ {
+		if at, ok := m.part.Locate(r.columns[s.bounds[i].Column].ID); ok {
+			c, err := m.part.Column(m.block, at)
+			if err != nil {
+				return err
+			}
+			c.Filter(&s.bounds[i], rows)
+		}
+	}
+	if len(r.hidden) > 0 {
+		rows.DropMarked(r.hidden)
+	}
+	if s.reverse {
+		rows.Narrow()
+		slices.Reverse(rows.List)
+	}
+	if r.out.Rows = rows.Len(); r.out.Rows == 0 {
+		return nil
+	}
+	for i, out := range r.out.Cols {
+		if err := r.readColumn(&r.columns[i], out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reader) readColumn(column *schema.Column, out *vector.Vector) (err error) {
+	p, block := r.morsel.part, r.morsel.block
+	var c *segment.Column
+	target := out
+	if at, intKey := p.IntKey(); column.ID == schema.Key && intKey {
+		c, err = p.Column(block, at)
+		target = &r.scratch
+	} else if column.ID == schema.Key {
+		c, err = p.Keys(block)
+	} else if at, ok := p.Locate(column.ID); ok {
+		c, err = p.Column(block, at)
+	} else {
+		out.Fill(column.MissingValue(), r.out.Rows)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if r.rows.Narrowed {
+		c.Gather(target, r.rows.List)
+	} else {
+		c.Read(target, r.rows.From, r.rows.To)
+	}
+	if target != out {
+		r.keys.Join([]*vector.Vector{target}, out)
+	}
+	if fill := p.Stamp.Fill(column.ID); !fill.Null {
+		for i, null := range out.Nulls {
+			if null {
+				out.Ints[i] = fill.Int
+			}
+		}
+		out.Nulls = out.Nulls[:0]
+	}
+	return nil
+}

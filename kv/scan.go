@@ -1,0 +1,133 @@
+package kv
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/tarn/tarn/kv/codec"
+	"github.com/tarn/tarn/kv/segment"
+)
+
+// A Scan is the rows of one span of a table, cut into morsels that its Readers take in turn.
+// It is the segments minus their dead rows, plus the hot rows, plus the transaction's own.
+type Scan struct {
+	commit, write uint64
+	own           *overlay
+	span          codec.Span
+	bounds        []segment.Bound
+	reverse       bool
+
+	morsels []morsel
+	taken   atomic.Int64
+}
+
+// A morsel is some rows of one block of a part, or else a generation, or else the transaction's rows in memory.
+type morsel struct {
+	part            *part
+	block, from, to int
+	generation      *generation
+	// firstRun is the first of the transaction's runs that lies above the morsel.
+	firstRun int
+}
+
+// Start plans a scan of the rows in span that lie within all bounds. It keeps bounds until the next Start.
+func (s *Scan) Start(v *View, id TableID, span codec.Span, bounds []segment.Bound) error {
+	v.noteRead(id, span, false)
+	t := v.snapshot.table(id)
+	return s.start(v, id, t.parts, t.hot, span, bounds)
+}
+
+func (s *Scan) start(v *View, id TableID, parts []*part, hot []*generation, span codec.Span, bounds []segment.Bound) error {
+	s.commit, s.write, s.own, s.span, s.bounds = v.snapshot.Commit, v.mark.write, v.overlay(id), span, bounds
+	s.Stop()
+	for _, p := range parts {
+		if err := s.addPart(p, 0); err != nil {
+			return err
+		}
+	}
+	for _, g := range hot {
+		if g.bytes.Load() > 0 {
+			s.morsels = append(s.morsels, morsel{generation: g})
+		}
+	}
+	if s.own == nil {
+		return nil
+	}
+	for i, r := range s.own.runs {
+		if r.puts != nil {
+			if err := s.addPart(r.puts, i+1); err != nil {
+				return err
+			}
+		}
+	}
+	s.morsels = append(s.morsels, morsel{})
+	return nil
+}
+
+// Stop lets go of the table's rows.
+func (s *Scan) Stop() {
+	clear(s.morsels)
+	s.morsels = s.morsels[:0]
+	s.taken.Store(0)
+}
+
+func (s *Scan) addPart(p *part, firstRun int) error {
+	if !p.overlaps(s.span) {
+		return nil
+	}
+	start, _, err := p.Seek(s.span.Lo)
+	end := p.End()
+	if err == nil && s.span.Hi != "" {
+		end, _, err = p.Seek(s.span.Hi)
+	}
+	for block := start.Block(); err == nil && segment.At(block, 0) < end; block++ {
+		first := segment.At(block, 0)
+		from, to := int(max(start, first)-first), min(int(end-first), p.Blocks[block].Rows)
+		if from < to {
+			s.morsels = append(s.morsels, morsel{part: p, block: block, from: from, to: to, firstRun: firstRun})
+		}
+	}
+	return err
+}
+
+// Morsels is the most readers that the scan can keep busy.
+func (s *Scan) Morsels() int { return len(s.morsels) }
+
+func (s *Scan) take() (morsel, bool) {
+	if i := int(s.taken.Add(1)) - 1; i < len(s.morsels) {
+		return s.morsels[i], true
+	}
+	return morsel{}, false
+}
+
+// hidden returns the rows of a morsel's block that the scan must skip, in the array of buf. It is empty if there are none.
+func (s *Scan) hidden(m *morsel, buf bitmap) (bitmap, error) {
+	buf = m.part.deadAsOf(m.block, s.commit, buf)
+	if s.own == nil {
+		return buf, nil
+	}
+	block := &m.part.Blocks[m.block]
+	for _, r := range s.own.runs[m.firstRun:] {
+		victims, err := r.victimsIn(m.part)
+		if err != nil {
+			return nil, err
+		}
+		i, _ := slices.BinarySearch(victims, segment.At(m.block, m.from))
+		for ; i < len(victims) && victims[i] < segment.At(m.block, m.to); i++ {
+			buf = buf.ensure(block.Rows)
+			buf.set(victims[i].Row())
+		}
+	}
+	node := s.own.memory.rows.Seek(max(s.span.Lo, block.FirstKey))
+	for ; node != nil && node.Key <= block.LastKey && s.span.Contains(node.Key); node = node.Next() {
+		if w := node.Value.asOf(s.write); w != nil && w.hides {
+			if pos, found, err := m.part.Find(node.Key); err != nil {
+				return nil, err
+			} else if found {
+				buf = buf.ensure(block.Rows)
+				buf.set(pos.Row())
+			}
+		}
+	}
+	return buf, nil
+}

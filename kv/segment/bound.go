@@ -1,0 +1,87 @@
+package segment
+
+import (
+	"math"
+
+	"github.com/tarn/tarn/kv/codec"
+	"github.com/tarn/tarn/kv/vector"
+)
+
+// A Bound admits the values of a column that lie between two ends. An end that is NULL is open. NULL is never admitted.
+type Bound struct {
+	Column             int // Among those that a scan reads; not a system column.
+	Lo, Hi             vector.Datum
+	LoStrict, HiStrict bool
+}
+
+// Admits reports whether d lies within b.
+func (b *Bound) Admits(kind vector.Kind, d vector.Datum) bool {
+	return !d.Null &&
+		(b.Lo.Null || vector.Compare(kind, d, b.Lo) >= int(vector.BoolInt(b.LoStrict))) &&
+		(b.Hi.Null || vector.Compare(kind, b.Hi, d) >= int(vector.BoolInt(b.HiStrict)))
+}
+
+// MayAdmit reports whether any value of a block's column may lie within b, without reading the file.
+func (s *Segment) MayAdmit(block, column int, b *Bound) bool {
+	chunk, kind := &s.Blocks[block].Chunks[column], s.Columns[column].Kind()
+	var buf [32]byte
+	return chunk.Nulls < s.Blocks[block].Rows &&
+		(b.Hi.Null || string(codec.AppendKey(buf[:0], kind, b.Hi)) >= chunk.Min) &&
+		(b.Lo.Null || chunk.Max == "" || string(codec.AppendKey(buf[:0], kind, b.Lo)) <= chunk.Max)
+}
+
+// Longer bounds are cut short, outwards.
+const maxBoundBytes = 48
+
+// summarize counts the NULLs of v and finds its bounds. It sees the values as they are, before Parquet's types do.
+func summarize(v *vector.Vector) (chunk Chunk) {
+	for _, null := range v.Nulls {
+		chunk.Nulls += int(vector.BoolInt(null))
+	}
+	if chunk.Nulls == v.Len() {
+		return chunk
+	}
+	least, greatest := extremes(v)
+	chunk.Min = string(codec.AppendKey(nil, v.Kind, v.Get(least)))
+	chunk.Max = string(codec.AppendKey(nil, v.Kind, v.Get(greatest)))
+	if len(chunk.Min) > maxBoundBytes {
+		chunk.Min = string([]byte(chunk.Min[:maxBoundBytes]))
+	}
+	if len(chunk.Max) > maxBoundBytes {
+		chunk.Max = codec.PrefixEnd(chunk.Max[:maxBoundBytes])
+	}
+	return chunk
+}
+
+// extremes returns the rows of the least and the greatest value. There must be one.
+func extremes(v *vector.Vector) (least, greatest int) {
+	if _, scaled := v.Scaled(); scaled || v.Kind == vector.Int {
+		lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
+		for i, x := range v.Ints {
+			if v.IsNull(i) {
+				continue
+			}
+			if x <= lo {
+				lo, least = x, i
+			}
+			if x >= hi {
+				hi, greatest = x, i
+			}
+		}
+		return least, greatest
+	}
+	lo, hi := vector.Null, vector.Null
+	for i := range v.Len() {
+		d := v.Get(i)
+		if d.Null {
+			continue
+		}
+		if lo.Null || vector.Compare(v.Kind, d, lo) < 0 {
+			lo, least = d, i
+		}
+		if hi.Null || vector.Compare(v.Kind, d, hi) > 0 {
+			hi, greatest = d, i
+		}
+	}
+	return least, greatest
+}

@@ -1,0 +1,195 @@
+package segment
+
+import (
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/parquet-go/parquet-go"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tarn/tarn/kv/codec"
+	"github.com/tarn/tarn/kv/decimal"
+	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/kv/vector"
+)
+
+// A block of wide rows ends early, so that decoding one column stays cheap and its offsets fit 32 bits.
+const maxBlockBytes = 64 << 20
+
+// A Writer makes one segment.
+type Writer struct {
+	meta    *Meta
+	out     io.Writer
+	parquet *parquet.Writer
+	filter  pebble.FilterWriter
+
+	block        *vector.Batch // The stored columns, then the key.
+	blockBytes   int
+	maxBlockRows int
+}
+
+// NewWriter starts a segment of a table's rows in out, with at most blockRows of them in a block.
+func NewWriter(out io.Writer, table *schema.Table, blockRows int) *Writer {
+	withKey := append(table.Stored(), schema.KeyColumn)
+	meta := &Meta{Columns: withKey, Key: table.Key}
+	if len(table.Key) > 0 {
+		meta.Columns = withKey[:len(withKey)-1]
+	}
+	return &Writer{
+		meta: meta, out: summingWriter{out, meta}, filter: keyFilter.NewWriter(pebble.TableFilter),
+		block: vector.NewBatch(schema.Kinds(withKey)), maxBlockRows: blockRows,
+	}
+}
+
+// Rows is the number of rows added so far.
+func (w *Writer) Rows() int { return w.meta.Rows + w.block.Rows }
+
+// Write adds rows that have the table's stored columns and then their keys, which must keep rising.
+func (w *Writer) Write(b *vector.Batch) error {
+	rowBytes := b.Size()/max(b.Rows, 1) + 1
+	for from := 0; from < b.Rows; {
+		n := min(b.Rows-from, w.maxBlockRows-w.block.Rows, (maxBlockBytes-w.blockBytes)/rowBytes+1)
+		w.block.AppendRange(b, from, from+n)
+		w.blockBytes += n * rowBytes
+		from += n
+		if w.block.Rows == w.maxBlockRows || w.blockBytes >= maxBlockBytes {
+			if err := w.flushBlock(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Finish writes the footer. At least one row must have been added.
+func (w *Writer) Finish() (*Meta, error) {
+	if w.block.Rows > 0 {
+		if err := w.flushBlock(); err != nil {
+			return nil, err
+		}
+	}
+	if w.meta.intKeyColumn() < 0 || slices.ContainsFunc(w.meta.Blocks, func(b Block) bool { return !b.dense() }) {
+		w.meta.Filter = w.filter.Finish(nil)
+	}
+	return w.meta, w.parquet.Close()
+}
+
+// start waits for the first block, whose values decide the encodings.
+func (w *Writer) start() {
+	var root orderedGroup
+	options := []parquet.WriterOption{parquet.Compression(&parquet.Snappy), parquet.DataPageStatistics(false)}
+	for i := range w.meta.Columns {
+		column := &w.meta.Columns[i]
+		f := parquetField(column, w.block.Cols[i])
+		root.fields = append(root.fields, f)
+		// Parquet's statistics would copy whole strings into the footer, and be misled by NaN.
+		if column.Kind() == vector.Float || f.Type().Kind() == parquet.ByteArray {
+			options = append(options, parquet.SkipPageBounds(column.Name))
+		}
+	}
+	w.parquet = parquet.NewWriter(w.out, append(options, parquet.NewSchema("table", root))...)
+}
+
+func (w *Writer) flushBlock() error {
+	if w.parquet == nil {
+		w.start()
+	}
+	keys := w.block.Cols[len(w.block.Cols)-1].Strings()
+	block := Block{
+		Rows: len(keys), FirstKey: strings.Clone(keys[0]), LastKey: strings.Clone(keys[len(keys)-1]),
+		Chunks: make([]Chunk, len(w.meta.Columns)),
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, out := range w.parquet.ColumnWriters() {
+		group.Go(func() (err error) {
+			block.Chunks[i], err = writeChunk(out, i, w.meta.Columns[i].Type, w.block.Cols[i])
+			return err
+		})
+	}
+	for _, key := range keys {
+		w.filter.AddKey(codec.Bytes(key))
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	w.meta.Blocks = append(w.meta.Blocks, block)
+	w.meta.Rows += block.Rows
+	w.block.Reset(0)
+	w.blockBytes = 0
+	return w.parquet.Flush()
+}
+
+func writeChunk(out *parquet.ColumnWriter, index int, t vector.Type, v *vector.Vector) (Chunk, error) {
+	chunk := summarize(v)
+	convert := converter(t, v)
+	values := make([]parquet.Value, min(v.Len(), vector.BatchRows))
+	for from := 0; from < v.Len(); from += len(values) {
+		values = values[:min(len(values), v.Len()-from)]
+		for i := range values {
+			row := from + i
+			if !v.IsNull(row) {
+				if value, fits := convert(row); fits {
+					values[i] = value.Level(0, 1, index)
+					continue
+				}
+				chunk.Exceptions = append(chunk.Exceptions, Exception{row, string(codec.AppendValue(nil, v.Kind, v.Get(row)))})
+			}
+			values[i] = parquet.NullValue().Level(0, 0, index)
+		}
+		if _, err := out.WriteRowValues(values); err != nil {
+			return chunk, err
+		}
+	}
+	return chunk, out.Flush()
+}
+
+// converter returns the function that gives a row of v as Parquet holds it, or says that Parquet cannot.
+func converter(t vector.Type, v *vector.Vector) func(row int) (_ parquet.Value, fits bool) {
+	epoch := epochOf(t.Logical)
+	switch t.Logical {
+	case vector.Bool:
+		return func(row int) (parquet.Value, bool) { return parquet.BooleanValue(v.Ints[row] != 0), true }
+	case vector.Int16, vector.Int32, vector.Date:
+		return func(row int) (parquet.Value, bool) {
+			x, fits := epoch.toFile(v.Ints[row])
+			return parquet.Int32Value(int32(x)), fits
+		}
+	case vector.Int64, vector.Time, vector.Timestamp, vector.TimestampTZ:
+		return func(row int) (parquet.Value, bool) {
+			x, fits := epoch.toFile(v.Ints[row])
+			return parquet.Int64Value(x), fits
+		}
+	case vector.Float32:
+		return func(row int) (parquet.Value, bool) { return parquet.FloatValue(float32(v.Floats[row])), true }
+	case vector.Float64:
+		return func(row int) (parquet.Value, bool) { return parquet.DoubleValue(v.Floats[row]), true }
+	case vector.Numeric:
+		return numericConverter(t, v)
+	}
+	strs, wrap := v.Strings(), parquet.ByteArrayValue
+	if t.Logical == vector.UUID {
+		wrap = parquet.FixedLenByteArrayValue
+	}
+	return func(row int) (parquet.Value, bool) { return wrap(codec.Bytes(strs[row])), true }
+}
+
+func numericConverter(t vector.Type, v *vector.Vector) func(row int) (parquet.Value, bool) {
+	form := formOf(t)
+	return func(row int) (parquet.Value, bool) {
+		d := v.Get(row).Dec
+		coef, small := d.Small()
+		switch {
+		case form == numericText:
+			return parquet.ByteArrayValue(codec.Bytes(d.String())), true
+		case form == numericInt64:
+			return parquet.Int64Value(coef), small && d.Scale() == t.Scale
+		case d.Form() == decimal.Finite && d.Scale() == t.Scale && d.Big().BitLen() < 8*wideDecimalBytes:
+			return parquet.FixedLenByteArrayValue(toInt128(d.Big())), true
+		}
+		return parquet.Value{}, false
+	}
+}
