@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,6 +36,17 @@ func Checkpoint(ctx context.Context, conn *client.Conn) error { return conn.Exec
 type Report struct {
 	Total, Passed int
 	Failures      []Failure
+}
+
+// Excuse takes out of the report the failures of records that also fail in another run of the same script.
+func (r *Report) Excuse(other Report) {
+	excused := map[int]bool{}
+	for _, failure := range other.Failures {
+		excused[failure.Line] = true
+	}
+	before := len(r.Failures)
+	r.Failures = slices.DeleteFunc(r.Failures, func(f Failure) bool { return excused[f.Line] })
+	r.Total -= before - len(r.Failures)
 }
 
 // A Failure is a record that did not get the answer it expects.

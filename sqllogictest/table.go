@@ -49,10 +49,10 @@ func renderValue(value []byte, oid uint32, letter byte) string {
 	case oid == pgtype.BoolOID:
 		text = strings.NewReplacer("t", "1", "f", "0").Replace(text)
 	}
-	number, err := strconv.ParseFloat(text, 64)
+	number, _ := strconv.ParseFloat(text, 64) // What is not a number shows as zero, as in the original.
 	switch {
-	case err != nil || math.IsNaN(number) || math.IsInf(number, 0):
-		return printable(text) // Showing 0, as the original does, would hide the answer.
+	case math.IsNaN(number) || math.IsInf(number, 0):
+		return text
 	case letter == 'R':
 		return strconv.FormatFloat(number, 'f', 3, 64)
 	case math.Abs(number) < 1:

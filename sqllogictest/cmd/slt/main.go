@@ -18,6 +18,7 @@ import (
 type command struct {
 	Paths      []string      `arg:"" name:"path" help:"Scripts, or folders of *.test and *.test.gz."`
 	Server     string        `short:"s" default:"127.0.0.1:5432" help:"HOST:PORT, or a libpq connection string."`
+	Reference  string        `placeholder:"SERVER" help:"A real PostgreSQL. Records that it fails too are not counted."`
 	Checkpoint bool          `help:"Send CHECKPOINT after each committed write."`
 	Binary     bool          `help:"Use the extended protocol with binary values."`
 	Rewrite    bool          `help:"Store the server's results, counts and SQLSTATEs in the scripts. Success never replaces an expected error, nor the reverse."`
@@ -41,10 +42,6 @@ func (c *command) run() error {
 	if err != nil {
 		return err
 	}
-	options := sqllogictest.Options{Address: c.Server, Binary: c.Binary, Rewrite: c.Rewrite, Timeout: c.Timeout}
-	if c.Checkpoint {
-		options.AfterWrite = sqllogictest.Checkpoint
-	}
 
 	var (
 		group                     errgroup.Group
@@ -58,7 +55,7 @@ func (c *command) run() error {
 				return ctx.Err()
 			}
 			start := time.Now()
-			report, err := sqllogictest.Run(ctx, path, options)
+			report, err := c.runScript(ctx, path)
 			mu.Lock()
 			defer mu.Unlock()
 			c.print(path, report, time.Since(start))
@@ -83,6 +80,20 @@ func (c *command) run() error {
 		return fmt.Errorf("fewer than %g%% of the records pass", c.Min)
 	}
 	return nil
+}
+
+func (c *command) runScript(ctx context.Context, path string) (sqllogictest.Report, error) {
+	options := sqllogictest.Options{Address: c.Server, Binary: c.Binary, Rewrite: c.Rewrite, Timeout: c.Timeout}
+	if c.Checkpoint {
+		options.AfterWrite = sqllogictest.Checkpoint
+	}
+	report, err := sqllogictest.Run(ctx, path, options)
+	if err != nil || c.Reference == "" || len(report.Failures) == 0 {
+		return report, err
+	}
+	reference, err := sqllogictest.Run(ctx, path, sqllogictest.Options{Address: c.Reference, Timeout: c.Timeout})
+	report.Excuse(reference)
+	return report, err
 }
 
 func (c *command) print(path string, report sqllogictest.Report, took time.Duration) {
