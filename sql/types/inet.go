@@ -18,7 +18,9 @@ var (
 	}, inet.ParseMAC))
 	Macaddr8 = declare(macAddress(Type{
 		OID: 774, ArrayOID: 775, Name: "macaddr8", Len: inet.MAC8Bytes,
-		Receive: func(env *Env, src string) (Datum, error) { return receiveBytes(inet.MAC8Bytes)(env, inet.WidenMAC(src)) },
+		Receive: func(env *Env, src string) (Datum, error) {
+			return receiveBytes(inet.MAC8Bytes)(env, inet.WidenMAC(src))
+		},
 	}, inet.ParseMAC8))
 )
 
