@@ -2,8 +2,9 @@ package datetime
 
 import "math"
 
-// floorDiv and floorMod round toward negative infinity. The divisor must be positive.
-func floorDiv(a, b int64) int64 { return a/b + (a%b)>>63 }
+// FloorDiv divides by a positive number, rounding toward negative infinity.
+func FloorDiv(a, b int64) int64 { return a/b + (a%b)>>63 }
+
 func floorMod(a, b int64) int64 { return a%b + b&((a%b)>>63) }
 
 func abs(x int64) int64  { return max(x, -x) }

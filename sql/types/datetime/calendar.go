@@ -23,6 +23,9 @@ const (
 	MicrosPerDay          = 24 * MicrosPerHour
 )
 
+// SecondsPerDay ignores leap seconds, as everything here does.
+const SecondsPerDay = 24 * 60 * 60
+
 // The infinite values.
 const (
 	DateNegInfinity      int64 = math.MinInt32
@@ -43,8 +46,7 @@ const (
 	timestampMin     = JulianEpoch * MicrosPerDay
 	timestampEnd     = timestampEndDate * MicrosPerDay
 
-	secondsPerDay = 24 * 60 * 60
-	daysPerMonth  = 30 // Wherever an interval must trade one for the other.
+	daysPerMonth = 30 // Wherever an interval must trade one for the other.
 )
 
 // The errors for results that their type cannot hold.
@@ -146,7 +148,7 @@ func YearOfEra(year int64) int64 { return max(year, 1-year) }
 
 // Split returns the date and the time of a finite timestamp.
 func Split(ts int64) (date, clock int64) {
-	date = floorDiv(ts, MicrosPerDay)
+	date = FloorDiv(ts, MicrosPerDay)
 	return date, ts - date*MicrosPerDay
 }
 
@@ -174,7 +176,7 @@ func ToTime(ts int64) time.Time {
 	return time.Unix(unixSeconds(ts), floorMod(ts, MicrosPerSecond)*1000).UTC()
 }
 
-func unixSeconds(ts int64) int64 { return floorDiv(ts, MicrosPerSecond) - UnixEpoch*secondsPerDay }
+func unixSeconds(ts int64) int64 { return FloorDiv(ts, MicrosPerSecond) - UnixEpoch*SecondsPerDay }
 
 // Round rounds microseconds to so many fractional digits of a second, halves away from zero.
 func Round(micros int64, precision int32) int64 {
@@ -190,3 +192,12 @@ const MaxPrecision = 6
 
 // Pow10 returns ten to a power from 0 to MaxPrecision.
 func Pow10(n int) int64 { return [...]int64{1, 10, 100, 1e3, 1e4, 1e5, 1e6}[n] }
+
+// CountFromOne returns the number of the year, century or millennium in which a year falls, given its length in years.
+// They count up from 1 AD and down from 1 BC, so none has the number zero.
+func CountFromOne(year, length int64) int64 {
+	if year > 0 {
+		return (year-1)/length + 1
+	}
+	return year/length - 1
+}

@@ -40,7 +40,7 @@ func (iv Interval) Encode() string {
 
 // span is the length by which intervals compare, with 30 days to a month and 24 hours to a day.
 func (iv Interval) span() (days, micros int64) {
-	return iv.Months*daysPerMonth + iv.Days + floorDiv(iv.Micros, MicrosPerDay), floorMod(iv.Micros, MicrosPerDay)
+	return iv.Months*daysPerMonth + iv.Days + FloorDiv(iv.Micros, MicrosPerDay), floorMod(iv.Micros, MicrosPerDay)
 }
 
 // SortKey returns bytes that order as the intervals do.
@@ -71,8 +71,8 @@ func infiniteInterval(sign int) (Interval, error) {
 	return Interval{}, ErrIntervalRange
 }
 
-// infinity returns the sign of an infinite interval, and 0 for a finite one.
-func (iv Interval) infinity() int {
+// Infinity returns the sign of an infinite interval, and 0 for a finite one.
+func (iv Interval) Infinity() int {
 	if iv.IsFinite() {
 		return 0
 	}
@@ -104,7 +104,7 @@ func (iv Interval) Negate() (Interval, error) { return Interval{}.Subtract(iv) }
 // Add returns iv + other.
 func (iv Interval) Add(other Interval) (Interval, error) {
 	if !iv.IsFinite() || !other.IsFinite() {
-		return infiniteInterval(iv.infinity() + other.infinity())
+		return infiniteInterval(iv.Infinity() + other.Infinity())
 	}
 	var c checked
 	return c.interval(iv.Months+other.Months, iv.Days+other.Days, c.add(iv.Micros, other.Micros))
@@ -113,7 +113,7 @@ func (iv Interval) Add(other Interval) (Interval, error) {
 // Subtract returns iv - other.
 func (iv Interval) Subtract(other Interval) (Interval, error) {
 	if !iv.IsFinite() || !other.IsFinite() {
-		return infiniteInterval(iv.infinity() - other.infinity())
+		return infiniteInterval(iv.Infinity() - other.Infinity())
 	}
 	var c checked
 	return c.interval(iv.Months-other.Months, iv.Days-other.Days, c.sub(iv.Micros, other.Micros))
@@ -150,9 +150,9 @@ func cascade(months, days, micros float64) (Interval, error) {
 	var c checked
 	wholeMonths, wholeDays := c.truncate(months), c.narrow(c.truncate(days))
 	monthDays := snap((months - math.Trunc(months)) * daysPerMonth)
-	seconds := snap((days - math.Trunc(days) + monthDays - math.Trunc(monthDays)) * secondsPerDay)
-	carry := math.Trunc(seconds / secondsPerDay)
-	micros += float64((seconds - carry*secondsPerDay) * 1e6)
+	seconds := snap((days - math.Trunc(days) + monthDays - math.Trunc(monthDays)) * SecondsPerDay)
+	carry := math.Trunc(seconds / SecondsPerDay)
+	micros += float64((seconds - carry*SecondsPerDay) * 1e6)
 	return c.interval(wholeMonths, wholeDays+int64(carry)+int64(monthDays), c.truncate(math.RoundToEven(micros)))
 }
 

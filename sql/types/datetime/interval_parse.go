@@ -61,7 +61,7 @@ func (sum *intervalSum) addQuantity(whole int64, fraction float64, unit Unit) {
 		addTo(&sum.months, whole)
 		spillDays(fraction * daysPerMonth)
 	default:
-		years := unit.months() / 12
+		years := unit.Months() / 12
 		addTo(&sum.years, sum.scale(whole, years))
 		addTo(&sum.months, int64(math.RoundToEven(fraction*float64(years)*12)))
 	}

@@ -21,8 +21,8 @@ type Settings struct {
 
 func (s *Settings) wallClock() (date, clock, offset int64) {
 	now, z := FromTime(s.Now), zone.Of(s.Zone)
-	date, clock = WallClock(now, &z)
-	return date, clock, OffsetAt(now, &z)
+	date, clock = WallClock(now, z)
+	return date, clock, OffsetAt(now, z)
 }
 
 // ParseDate reads a date. A time and a zone may follow it, and are dropped.
@@ -35,7 +35,7 @@ func (s *Settings) ParseDate(text string) (int64, error) {
 	case err != nil:
 		return 0, explain(err, "date", text)
 	case d.special.kind != unknownWord:
-		return DateAt(d.special.timestamp(), UTC)
+		return DateAt(d.special.timestamp(), utc)
 	case !DateInRange(d.date()):
 		return 0, DateOverflow(text)
 	}
@@ -61,8 +61,7 @@ func (s *Settings) ParseTimestamp(text string) (int64, error) {
 	if local, _, _, ok := isoTimestamp(text); ok {
 		return local, nil
 	}
-	d := decoder{settings: *s}
-	return d.timestamp(text, "timestamp", UTC)
+	return s.parseTimestamp(text, "timestamp", false)
 }
 
 // ParseTimestampTZ reads an instant. Text without a zone is in the session's.
@@ -71,21 +70,23 @@ func (s *Settings) ParseTimestampTZ(text string) (int64, error) {
 	case ok && hasOffset:
 		return local - offset*MicrosPerSecond, nil
 	case ok:
-		z := zone.Of(s.Zone)
-		return FromLocal(local, &z)
+		return FromLocal(local, zone.Of(s.Zone))
 	}
-	d := decoder{settings: *s}
-	return d.timestamp(text, "timestamp with time zone", &d.zone)
+	return s.parseTimestamp(text, "timestamp with time zone", true)
 }
 
-func (d *decoder) timestamp(text, typeName string, z *zone.Zone) (int64, error) {
+func (s *Settings) parseTimestamp(text, typeName string, zoned bool) (int64, error) {
+	d := decoder{settings: *s}
 	if err := d.decode(text); err != nil {
 		return 0, explain(err, typeName, text)
 	}
 	if d.special.kind != unknownWord {
 		return d.special.timestamp(), nil
 	}
-	ts, err := Instant(d.date(), d.clock(), z)
+	if !zoned {
+		d.zone = utc
+	}
+	ts, err := Instant(d.date(), d.clock(), d.zone)
 	if err != nil {
 		return 0, overflow(`timestamp out of range: "%s"`, text)
 	}
@@ -111,7 +112,7 @@ func (s *Settings) parseTime(text, typeName string) (TimeTZ, error) {
 	if err := d.decode(text); err != nil {
 		return TimeTZ{}, explain(err, typeName, text)
 	}
-	return TimeTZ{d.clock(), OffsetOn(d.date(), d.clock(), &d.zone)}, nil
+	return TimeTZ{d.clock(), OffsetOn(d.date(), d.clock(), d.zone)}, nil
 }
 
 // ParseZone reads the zone argument of make_timestamptz. Unlike in AT TIME ZONE, a bare offset counts eastward.

@@ -44,10 +44,9 @@ func (t TimeTZ) At(offset int64) TimeTZ {
 // On returns the instant of t on a date.
 func (t TimeTZ) On(date int64) (int64, error) {
 	if !IsFiniteDate(date) {
-		return Midnight(date, UTC)
+		return Midnight(date, utc)
 	}
-	z := zone.Fixed(t.Offset)
-	ts, err := Instant(date, t.Clock, &z)
+	ts, err := Instant(date, t.Clock, zone.Fixed(t.Offset))
 	if err != nil || date >= timestampEndDate {
 		return 0, errDateForTimestamp
 	}

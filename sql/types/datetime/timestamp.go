@@ -8,8 +8,8 @@ import (
 	"github.com/tarn/tarn/sql/types/datetime/zone"
 )
 
-// UTC is the zone in which timestamps without a zone are computed.
-var UTC = &zone.Zone{}
+// utc is the zone in which timestamps without a zone are computed.
+var utc zone.Zone
 
 func checkRange(ts int64) (int64, error) {
 	if !InRange(ts) {
@@ -19,25 +19,25 @@ func checkRange(ts int64) (int64, error) {
 }
 
 // OffsetAt returns the offset of z at a finite instant.
-func OffsetAt(ts int64, z *zone.Zone) int64 { return z.OffsetAt(unixSeconds(ts)) }
+func OffsetAt(ts int64, z zone.Zone) int64 { return z.OffsetAt(unixSeconds(ts)) }
 
 // OffsetOn returns the offset of z when its clocks show this date and time.
-func OffsetOn(date, clock int64, z *zone.Zone) int64 {
-	return z.OffsetOfLocal(date*secondsPerDay + unixSeconds(clock))
+func OffsetOn(date, clock int64, z zone.Zone) int64 {
+	return z.OffsetOfLocal(date*SecondsPerDay + unixSeconds(clock))
 }
 
 // WallClock returns the date and time that clocks in z show at a finite instant.
-func WallClock(ts int64, z *zone.Zone) (date, clock int64) {
+func WallClock(ts int64, z zone.Zone) (date, clock int64) {
 	return Split(ts + OffsetAt(ts, z)*MicrosPerSecond)
 }
 
 // Instant returns the timestamp at which clocks in z show this date and time.
-func Instant(date, clock int64, z *zone.Zone) (int64, error) {
+func Instant(date, clock int64, z zone.Zone) (int64, error) {
 	return checkRange(unboundedInstant(date, clock, z))
 }
 
 // unboundedInstant is Instant for comparisons: far out of range, it stops just short of infinity.
-func unboundedInstant(date, clock int64, z *zone.Zone) int64 {
+func unboundedInstant(date, clock int64, z zone.Zone) int64 {
 	switch {
 	case date > timestampEndDate:
 		return TimestampInfinity - 1
@@ -48,7 +48,7 @@ func unboundedInstant(date, clock int64, z *zone.Zone) int64 {
 }
 
 // ToLocal converts an instant to the wall-clock timestamp in z.
-func ToLocal(ts int64, z *zone.Zone) (int64, error) {
+func ToLocal(ts int64, z zone.Zone) (int64, error) {
 	if !IsFinite(ts) {
 		return ts, nil
 	}
@@ -56,7 +56,7 @@ func ToLocal(ts int64, z *zone.Zone) (int64, error) {
 }
 
 // FromLocal converts a wall-clock timestamp in z to an instant.
-func FromLocal(local int64, z *zone.Zone) (int64, error) {
+func FromLocal(local int64, z zone.Zone) (int64, error) {
 	if !IsFinite(local) {
 		return local, nil
 	}
@@ -64,7 +64,7 @@ func FromLocal(local int64, z *zone.Zone) (int64, error) {
 }
 
 // ComparableLocal is FromLocal for comparing with an instant: it never fails, but may be out of range.
-func ComparableLocal(local int64, z *zone.Zone) int64 {
+func ComparableLocal(local int64, z zone.Zone) int64 {
 	if !IsFinite(local) {
 		return local
 	}
@@ -72,7 +72,7 @@ func ComparableLocal(local int64, z *zone.Zone) int64 {
 }
 
 // ComparableDate is Midnight for comparing with an instant: it never fails, but may be out of range.
-func ComparableDate(date int64, z *zone.Zone) int64 {
+func ComparableDate(date int64, z zone.Zone) int64 {
 	switch date {
 	case DateInfinity:
 		return TimestampInfinity
@@ -83,7 +83,7 @@ func ComparableDate(date int64, z *zone.Zone) int64 {
 }
 
 // Midnight returns the instant at which a date starts in z.
-func Midnight(date int64, z *zone.Zone) (int64, error) {
+func Midnight(date int64, z zone.Zone) (int64, error) {
 	ts := ComparableDate(date, z)
 	if !InRange(ts) && IsFinite(ts) {
 		return 0, errDateForTimestamp
@@ -94,7 +94,7 @@ func Midnight(date int64, z *zone.Zone) (int64, error) {
 var errDateForTimestamp = overflow("date out of range for timestamp")
 
 // DateAt returns the date in z at an instant.
-func DateAt(ts int64, z *zone.Zone) (int64, error) {
+func DateAt(ts int64, z zone.Zone) (int64, error) {
 	if !IsFinite(ts) {
 		return max(DateNegInfinity, min(ts, DateInfinity)), nil
 	}
@@ -107,7 +107,7 @@ func DateAt(ts int64, z *zone.Zone) (int64, error) {
 
 // Combine returns the timestamp of a time on a date.
 func Combine(date, clock int64) (int64, error) {
-	ts, err := Midnight(date, UTC)
+	ts, err := Midnight(date, utc)
 	if err != nil || !IsFinite(ts) {
 		return ts, err
 	}
@@ -125,7 +125,7 @@ func FromUnix(seconds float64) (int64, error) {
 		return TimestampNegInfinity, nil
 	}
 	var c checked
-	ts := c.truncate(math.RoundToEven((seconds + float64(UnixEpoch*secondsPerDay)) * 1e6))
+	ts := c.truncate(math.RoundToEven((seconds + float64(UnixEpoch*SecondsPerDay)) * 1e6))
 	if c.overflowed || !InRange(ts) {
 		return 0, overflow(`timestamp out of range: "%.6g"`, seconds)
 	}
@@ -152,7 +152,7 @@ func DaysBetween(a, b int64) (int64, error) {
 }
 
 // Add moves the wall clock in z by the interval's months and then its days, and then lets its microseconds pass.
-func Add(ts int64, iv Interval, z *zone.Zone) (_ int64, err error) {
+func Add(ts int64, iv Interval, z zone.Zone) (_ int64, err error) {
 	switch {
 	case !iv.IsFinite() && !IsFinite(ts) && ts != iv.Micros:
 		return 0, ErrTimestampRange
@@ -165,7 +165,7 @@ func Add(ts int64, iv Interval, z *zone.Zone) (_ int64, err error) {
 		date, clock := WallClock(ts, z)
 		year, month, day := Civil(date)
 		months := year*12 + month - 1 + iv.Months
-		year, month = floorDiv(months, 12), floorMod(months, 12)+1
+		year, month = FloorDiv(months, 12), floorMod(months, 12)+1
 		if ts, err = Instant(DateOf(year, month, min(day, DaysIn(year, month))), clock, z); err != nil {
 			return 0, err
 		}
@@ -184,7 +184,7 @@ func Add(ts int64, iv Interval, z *zone.Zone) (_ int64, err error) {
 }
 
 // Subtract is Add with the interval negated.
-func Subtract(ts int64, iv Interval, z *zone.Zone) (int64, error) {
+func Subtract(ts int64, iv Interval, z zone.Zone) (int64, error) {
 	iv, err := iv.Negate()
 	if err != nil {
 		return 0, err
@@ -205,7 +205,7 @@ func Between(a, b int64) (Interval, error) {
 func infiniteDifference(a, b int64) (Interval, error) { return infiniteInterval(cmp.Compare(a, b)) }
 
 // Age returns a - b in months, days and microseconds, by the wall clock in z.
-func Age(a, b int64, z *zone.Zone) (Interval, error) {
+func Age(a, b int64, z zone.Zone) (Interval, error) {
 	if !IsFinite(a) || !IsFinite(b) {
 		return infiniteDifference(a, b)
 	}

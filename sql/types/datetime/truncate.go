@@ -3,7 +3,7 @@ package datetime
 import "github.com/tarn/tarn/sql/types/datetime/zone"
 
 // Truncate returns the start of the unit, up to Millennium, in which ts falls by the wall clock in z.
-func Truncate(ts int64, unit Unit, z *zone.Zone) (int64, error) {
+func Truncate(ts int64, unit Unit, z zone.Zone) (int64, error) {
 	if !IsFinite(ts) {
 		return ts, nil
 	}
@@ -31,7 +31,7 @@ func truncateDate(date int64, unit Unit) int64 {
 	case Decade:
 		year -= floorMod(year, 10)
 	case Century, Millennium: // These start in a year that ends in 1.
-		year -= floorMod(year-1, unit.months()/12)
+		year -= floorMod(year-1, unit.Months()/12)
 	}
 	return DateOf(year, 1, 1)
 }
@@ -42,7 +42,7 @@ func (iv Interval) Truncate(unit Unit) Interval {
 	case !iv.IsFinite():
 		return iv
 	case unit >= Month:
-		return Interval{Months: iv.Months - iv.Months%unit.months()}
+		return Interval{Months: iv.Months - iv.Months%unit.Months()}
 	case unit == Day:
 		iv.Micros = 0
 	default:

@@ -86,5 +86,5 @@ func (u Unit) micros() int64 {
 	return [...]int64{Microsecond: 1, 1000, MicrosPerSecond, MicrosPerMinute, MicrosPerHour, MicrosPerDay}[u]
 }
 
-// months returns the length of a unit from Month to Millennium.
-func (u Unit) months() int64 { return [...]int64{Month: 1, 3, 12, 120, 1200, 12000}[u] }
+// Months returns the length of a unit from Month to Millennium.
+func (u Unit) Months() int64 { return [...]int64{Month: 1, 3, 12, 120, 1200, 12000}[u] }

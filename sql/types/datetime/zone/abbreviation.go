@@ -73,7 +73,7 @@ func usedIn(loc *time.Location, word string) (Abbreviation, bool) {
 	case 1:
 		return Abbreviation{Fixed(meanings[0].offset), meanings[0].daylight}, true
 	}
-	return Abbreviation{Zone: Zone{loc: loc, meanings: meanings}}, true
+	return Abbreviation{Zone: Zone{loc: loc, meanings: &meanings}}, true
 }
 
 func sameOffset(periods []period) bool {

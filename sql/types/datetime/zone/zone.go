@@ -18,12 +18,15 @@ import (
 
 const secondsPerDay = 24 * 60 * 60
 
+// OffsetLimit is beyond every offset, in either direction.
+const OffsetLimit = 7 * secondsPerDay
+
 // A Zone relates instants to wall-clock times. The zero Zone is UTC.
 type Zone struct {
 	loc    *time.Location // Nil for a fixed offset.
 	offset int64
 	// meanings, if set, are the periods in which loc used one abbreviation. The zone then stands for the abbreviation.
-	meanings []period
+	meanings *[]period
 }
 
 // Fixed returns the zone that always has this offset.
@@ -38,19 +41,19 @@ func Of(loc *time.Location) Zone {
 }
 
 // OffsetAt returns the offset in force at an instant.
-func (z *Zone) OffsetAt(instant int64) int64 {
+func (z Zone) OffsetAt(instant int64) int64 {
 	if z.loc == nil {
 		return z.offset
 	}
 	return z.lookUp(instant)
 }
 
-func (z *Zone) lookUp(instant int64) int64 {
+func (z Zone) lookUp(instant int64) int64 {
 	if z.meanings == nil {
 		return offsetIn(z.loc, instant)
 	}
-	latest := z.meanings[0]
-	for _, p := range z.meanings {
+	latest := (*z.meanings)[0]
+	for _, p := range *z.meanings {
 		if p.start <= instant {
 			latest = p
 		}
@@ -60,7 +63,7 @@ func (z *Zone) lookUp(instant int64) int64 {
 
 // OffsetOfLocal returns the offset of a wall-clock time. A time that a transition skipped takes the offset from
 // before the transition, and one that it repeated takes the offset from after.
-func (z *Zone) OffsetOfLocal(local int64) int64 {
+func (z Zone) OffsetOfLocal(local int64) int64 {
 	if z.loc == nil {
 		return z.offset
 	}
@@ -75,7 +78,7 @@ func (z *Zone) OffsetOfLocal(local int64) int64 {
 }
 
 // IsFixed reports whether the zone has only ever had one offset.
-func (z *Zone) IsFixed() bool { return z.loc == nil || sameOffset(history(z.loc)) }
+func (z Zone) IsFixed() bool { return z.loc == nil || sameOffset(history(z.loc)) }
 
 func offsetIn(loc *time.Location, instant int64) int64 {
 	_, offset := time.Unix(instant, 0).In(loc).Zone()

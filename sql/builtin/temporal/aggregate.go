@@ -1,0 +1,43 @@
+package temporal
+
+import (
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/types/datetime"
+)
+
+func aggregates() []builtin.Func {
+	return []builtin.Func{
+		builtin.Fn("sum(interval) interval", totalling(func(sum datetime.Interval, _ int64) (datetime.Interval, error) { return sum, nil })),
+		builtin.Fn("avg(interval) interval", totalling(func(sum datetime.Interval, count int64) (datetime.Interval, error) {
+			return sum.Divide(float64(count))
+		})),
+	}
+}
+
+type total struct {
+	sum   datetime.Interval
+	count int64
+}
+
+func (t *total) merge(other *total) (err error) {
+	t.count += other.count
+	t.sum, err = t.sum.Add(other.sum)
+	return err
+}
+
+func totalling(result func(sum datetime.Interval, count int64) (datetime.Interval, error)) builtin.Impl {
+	return builtin.Fold[total]{
+		Add: func(_ *builtin.Call, t *total, args []builtin.Datum) error {
+			return t.merge(&total{datetime.DecodeInterval(args[0].Str), 1})
+		},
+		Merge: func(_ *builtin.Call, t, other *total) error { return t.merge(other) },
+		Result: func(_ *builtin.Call, t *total) (builtin.Datum, error) {
+			if t.count == 0 {
+				return vector.Null, nil
+			}
+			iv, err := result(t.sum, t.count)
+			return vector.StrDatum(iv.Encode()), err
+		},
+	}.Impl()
+}

@@ -1,0 +1,124 @@
+package temporal
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/types"
+	"github.com/tarn/tarn/sql/types/datetime"
+	"github.com/tarn/tarn/sql/types/datetime/zone"
+)
+
+// comparisons declares those between different types. Casting one side instead would fail where the other type's
+// range ends.
+func comparisons() (funcs []builtin.Func) {
+	for _, pair := range []struct {
+		narrow, wide string
+		volatility   builtin.Volatility
+		where        zoneOf
+		widen        func(int64, zone.Zone) int64
+	}{
+		{"date", "timestamp", builtin.Immutable, utc, datetime.ComparableDate},
+		{"date", "timestamptz", builtin.Stable, sessionZone, datetime.ComparableDate},
+		{"timestamp", "timestamptz", builtin.Stable, sessionZone, datetime.ComparableLocal},
+	} {
+		for _, op := range []struct {
+			symbol     string
+			comparison builtin.Comparison
+		}{
+			{"<", builtin.Less}, {"<=", builtin.LessEqual}, {"=", builtin.Equal},
+			{"<>", builtin.NotEqual}, {">=", builtin.GreaterEqual}, {">", builtin.Greater},
+		} {
+			holds := func(comparison builtin.Comparison, c *builtin.Call, narrow, wide int64) (bool, error) {
+				return comparison.Holds(cmp.Compare(pair.widen(narrow, pair.where(c)), wide)), nil
+			}
+			declare := func(left, right string, body func(c *builtin.Call, a, b int64) (bool, error)) {
+				f := builtin.Op(left+" "+op.symbol+" "+right+" -> bool", builtin.With2(body))
+				f.Volatility = pair.volatility
+				funcs = append(funcs, f)
+			}
+			declare(pair.narrow, pair.wide, func(c *builtin.Call, a, b int64) (bool, error) { return holds(op.comparison, c, a, b) })
+			declare(pair.wide, pair.narrow, func(c *builtin.Call, a, b int64) (bool, error) { return holds(op.comparison.Flip(), c, b, a) })
+		}
+	}
+	return append(funcs,
+		builtin.Fn("isfinite(date) bool", builtin.Pure1(datetime.IsFiniteDate)),
+		builtin.Fn("isfinite(timestamp) bool", builtin.Pure1(datetime.IsFinite)),
+		builtin.Fn("isfinite(timestamptz) bool", builtin.Pure1(datetime.IsFinite)),
+		builtin.Fn("isfinite(interval) bool", builtin.Pure1(func(span string) bool { return datetime.DecodeInterval(span).IsFinite() })),
+		builtin.Fn("interval_hash(interval) int4", builtin.Pure1(func(span string) int64 {
+			return int64(int32(xxh3.HashString(types.Interval.SortKey(span))))
+		})),
+	)
+}
+
+func overlapFuncs() []builtin.Func {
+	funcs := []builtin.Func{builtin.Fn("overlaps(timetz, timetz, timetz, timetz) bool", overlaps(nil))}
+	for _, point := range []struct {
+		name  string
+		where zoneOf
+		add   shifter
+	}{
+		{"time", utc, func(clock int64, iv datetime.Interval, _ zone.Zone) (int64, error) {
+			return datetime.AddToTime(clock, iv)
+		}},
+		{"timestamp", utc, datetime.Add},
+		{"timestamptz", sessionZone, datetime.Add},
+	} {
+		impl := overlaps(func(c *builtin.Call, start int64, length datetime.Interval) (int64, error) {
+			return point.add(start, length, point.where(c))
+		})
+		for _, first := range []string{point.name, "interval"} {
+			for _, second := range []string{point.name, "interval"} {
+				f := builtin.Fn(fmt.Sprintf("overlaps(%[1]s, %[2]s, %[1]s, %[3]s) bool", point.name, first, second), impl)
+				if point.name == "timestamptz" && (first == "interval" || second == "interval") {
+					f = f.Stable()
+				}
+				funcs = append(funcs, f)
+			}
+		}
+	}
+	return funcs
+}
+
+// overlaps tests two half-open periods, each given by two ends in either order or by a start and a length. The result
+// is NULL only if the missing ends could change it.
+func overlaps(add func(c *builtin.Call, start int64, length datetime.Interval) (int64, error)) builtin.Impl {
+	return builtin.Lenient(func(c *builtin.Call, args []builtin.Datum) (_ builtin.Datum, err error) {
+		compare := c.Args[0].Compare
+		var periods [2]struct{ start, end builtin.Datum }
+		for i := range periods {
+			start, end := args[2*i], args[2*i+1]
+			if c.Args[2*i+1].Underlying() == types.Interval {
+				if start.Null || end.Null {
+					end = vector.Null
+				} else if end, err = intDatum(add(c, start.Int, datetime.DecodeInterval(end.Str))); err != nil {
+					return end, err
+				}
+			}
+			if start.Null || !end.Null && compare(start, end) > 0 {
+				start, end = end, start
+			}
+			periods[i].start, periods[i].end = start, end
+		}
+		early, late := periods[0], periods[1]
+		if early.start.Null || late.start.Null {
+			return vector.Null, nil
+		}
+		order := compare(early.start, late.start)
+		if order > 0 {
+			early, late = late, early
+		}
+		switch {
+		case order != 0 && !early.end.Null && compare(late.start, early.end) < 0:
+			return vector.BoolDatum(true), nil
+		case early.end.Null || late.end.Null:
+			return vector.Null, nil
+		}
+		return vector.BoolDatum(order == 0), nil
+	})
+}
