@@ -11,6 +11,7 @@ import (
 	"github.com/tarn/tarn/sql/builtin/numfmt"
 	"github.com/tarn/tarn/sql/builtin/pattern"
 	"github.com/tarn/tarn/sql/builtin/ranges"
+	"github.com/tarn/tarn/sql/builtin/temporal"
 	"github.com/tarn/tarn/sql/builtin/text"
 	"github.com/tarn/tarn/sql/builtin/uuid"
 )
@@ -27,6 +28,7 @@ func families() [][]builtin.Func {
 		array.Funcs(),
 		enum.Funcs(),
 		ranges.Funcs(),
+		temporal.Funcs(),
 		aggregate.Funcs(),
 		number.Funcs(),
 	}

@@ -3,16 +3,29 @@ package temporal
 import (
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/builtin/aggregate"
 	"github.com/tarn/tarn/sql/types/datetime"
 )
 
 func aggregates() []builtin.Func {
-	return []builtin.Func{
+	return append(aggregate.ContinuousPercentiles("interval", interpolate),
 		builtin.Fn("sum(interval) interval", totalling(func(sum datetime.Interval, _ int64) (datetime.Interval, error) { return sum, nil })),
 		builtin.Fn("avg(interval) interval", totalling(func(sum datetime.Interval, count int64) (datetime.Interval, error) {
 			return sum.Divide(float64(count))
 		})),
+	)
+}
+
+func interpolate(low, high builtin.Datum, share float64) (builtin.Datum, error) {
+	start := datetime.DecodeInterval(low.Str)
+	iv, err := datetime.DecodeInterval(high.Str).Subtract(start)
+	if err == nil {
+		iv, err = iv.Multiply(share)
 	}
+	if err == nil {
+		iv, err = iv.Add(start)
+	}
+	return vector.StrDatum(iv.Encode()), err
 }
 
 type total struct {

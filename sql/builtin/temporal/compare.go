@@ -14,36 +14,27 @@ import (
 )
 
 // comparisons declares those between different types. Casting one side instead would fail where the other type's
-// range ends.
+// range ends. They leave Func.Comparison unset, since their operands are not in the same unit.
 func comparisons() (funcs []builtin.Func) {
-	for _, pair := range []struct {
-		narrow, wide string
-		volatility   builtin.Volatility
-		where        zoneOf
-		widen        func(int64, zone.Zone) int64
+	for _, op := range []struct {
+		symbol     string
+		comparison builtin.Comparison
 	}{
-		{"date", "timestamp", builtin.Immutable, utc, datetime.ComparableDate},
-		{"date", "timestamptz", builtin.Stable, sessionZone, datetime.ComparableDate},
-		{"timestamp", "timestamptz", builtin.Stable, sessionZone, datetime.ComparableLocal},
+		{"<", builtin.Less}, {"<=", builtin.LessEqual}, {"=", builtin.Equal},
+		{"<>", builtin.NotEqual}, {">=", builtin.GreaterEqual}, {">", builtin.Greater},
 	} {
-		for _, op := range []struct {
-			symbol     string
-			comparison builtin.Comparison
-		}{
-			{"<", builtin.Less}, {"<=", builtin.LessEqual}, {"=", builtin.Equal},
-			{"<>", builtin.NotEqual}, {">=", builtin.GreaterEqual}, {">", builtin.Greater},
-		} {
-			holds := func(comparison builtin.Comparison, c *builtin.Call, narrow, wide int64) (bool, error) {
-				return comparison.Holds(cmp.Compare(pair.widen(narrow, pair.where(c)), wide)), nil
-			}
-			declare := func(left, right string, body func(c *builtin.Call, a, b int64) (bool, error)) {
-				f := builtin.Op(left+" "+op.symbol+" "+right+" -> bool", builtin.With2(body))
-				f.Volatility = pair.volatility
-				funcs = append(funcs, f)
-			}
-			declare(pair.narrow, pair.wide, func(c *builtin.Call, a, b int64) (bool, error) { return holds(op.comparison, c, a, b) })
-			declare(pair.wide, pair.narrow, func(c *builtin.Call, a, b int64) (bool, error) { return holds(op.comparison.Flip(), c, b, a) })
+		declare := func(left, right string, impl builtin.Impl) builtin.Func {
+			return builtin.Op(left+" "+op.symbol+" "+right+" -> bool", impl)
 		}
+		holds, flipped := op.comparison, op.comparison.Flip()
+		funcs = append(funcs,
+			declare("date", "timestamp", compareDate(holds)),
+			declare("timestamp", "date", swapped(compareDate(flipped))),
+			declare("date", "timestamptz", compareLocal(holds, datetime.ComparableDate)).Stable(),
+			declare("timestamptz", "date", swapped(compareLocal(flipped, datetime.ComparableDate))).Stable(),
+			declare("timestamp", "timestamptz", compareLocal(holds, datetime.ComparableLocal)).Stable(),
+			declare("timestamptz", "timestamp", swapped(compareLocal(flipped, datetime.ComparableLocal))).Stable(),
+		)
 	}
 	return append(funcs,
 		builtin.Fn("isfinite(date) bool", builtin.Pure1(datetime.IsFiniteDate)),
@@ -54,6 +45,39 @@ func comparisons() (funcs []builtin.Func) {
 			return int64(int32(xxh3.HashString(types.Interval.SortKey(span))))
 		})),
 	)
+}
+
+// compareDate compares dates with timestamps. It has a loop of its own, because a date plus an interval is a
+// timestamp and so most filters on a date column come here.
+func compareDate(comparison builtin.Comparison) builtin.Impl {
+	return builtin.Impl{Strict: true, Scalar: func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) error {
+		builtin.BeginStrict(c, args, out)
+		var bound int64
+		for i, date := range args[0].Ints[:c.Rows] {
+			if i == 0 || !args[1].Const {
+				bound = halfDays(args[1].Ints[i])
+			}
+			order := vector.BoolInt(2*date > bound) - vector.BoolInt(2*date < bound)
+			out.Ints[i] = vector.BoolInt(comparison.Holds(int(order)))
+		}
+		return nil
+	}}
+}
+
+// halfDays returns twice the date of a timestamp, plus one if it is past midnight.
+func halfDays(ts int64) int64 {
+	if !datetime.IsFinite(ts) {
+		return 2 * max(datetime.DateNegInfinity, min(ts, datetime.DateInfinity))
+	}
+	date, clock := datetime.Split(ts)
+	return 2*date + min(clock, 1)
+}
+
+// compareLocal compares a value on the session's wall clock with an instant.
+func compareLocal(comparison builtin.Comparison, toInstant func(int64, zone.Zone) int64) builtin.Impl {
+	return builtin.With2(func(c *builtin.Call, local, ts int64) (bool, error) {
+		return comparison.Holds(cmp.Compare(toInstant(local, sessionZone(c)), ts)), nil
+	})
 }
 
 func overlapFuncs() []builtin.Func {

@@ -55,13 +55,15 @@ func operators() []builtin.Func {
 // commutative returns f and its twin, which takes the two operands in the other order.
 func commutative(twinName string, f builtin.Func) []builtin.Func {
 	twin := f
-	twin.Name = twinName
-	twin.Args = []builtin.Param{f.Args[1], f.Args[0]}
-	twin.Kinds = []vector.Kind{f.Kinds[1], f.Kinds[0], f.Kinds[2]}
-	twin.Scalar = func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) error {
-		return f.Scalar(c, []*vector.Vector{args[1], args[0]}, out)
-	}
+	twin.Name, twin.Args, twin.Impl = twinName, []builtin.Param{f.Args[1], f.Args[0]}, swapped(f.Impl)
 	return []builtin.Func{f, twin}
+}
+
+// swapped returns a strict body of two arguments that takes them in the other order.
+func swapped(impl builtin.Impl) builtin.Impl {
+	return builtin.Impl{Strict: true, Scalar: func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) error {
+		return impl.Scalar(c, []*vector.Vector{args[1], args[0]}, out)
+	}}
 }
 
 // A shifter is datetime.Add or datetime.Subtract.
@@ -79,7 +81,7 @@ func shiftInZone(by shifter) builtin.Impl {
 		if err != nil {
 			return 0, err
 		}
-		return by(ts, datetime.DecodeInterval(span), z)
+		return by(ts, datetime.DecodeInterval(span), z.Whole())
 	})
 }
 

@@ -100,7 +100,7 @@ func truncateInZone(c *builtin.Call, name string, ts int64, zoneName string) (in
 	if err != nil {
 		return 0, err
 	}
-	return datetime.Truncate(ts, unit, z)
+	return datetime.Truncate(ts, unit, z.Whole())
 }
 
 func truncateInterval(c *builtin.Call, name, span string) (string, error) {

@@ -36,7 +36,7 @@ func series(where zoneOf) builtin.Impl {
 		return func(out *vector.Batch, limit int) (err error) {
 			for ; limit > 0 && err == nil && cmp.Compare(next, stop) != direction; limit-- {
 				out.AppendRow([]builtin.Datum{{Int: next}})
-				next, err = datetime.Add(next, step, z)
+				next, err = datetime.Add(next, step, z.Whole())
 			}
 			return err
 		}, nil

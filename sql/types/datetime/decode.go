@@ -122,7 +122,7 @@ var julianLabel = keyword{labelWord, int64(Julian)}
 func (d *decoder) delimited(text string, leadingDate bool) error {
 	label := d.takeLabel()
 	switch {
-	case label == julianLabel:
+	case label == julianLabel && !d.timeOnly:
 		s := scanner(text)
 		if err := d.julianDay(&s); err != nil {
 			return err
@@ -289,7 +289,7 @@ func (d *decoder) colonClock(text string) (err error) {
 	if d.hour, d.minute, d.second, d.micro, err = readClock(text, false); err != nil {
 		return err
 	}
-	if !IsValidClock(d.hour, d.minute, d.second, d.micro) {
+	if !d.timeOnly && !IsValidClock(d.hour, d.minute, d.second, d.micro) {
 		return fieldOverflow
 	}
 	d.mark(clockPart)

@@ -109,6 +109,8 @@ func (sum *intervalSum) readWords(text string, fields Fields, style string) erro
 			unit, stated, sum.infinity = NoUnit, -1, keywords[t.text].value
 		case keywords[t.text].kind == noiseWord:
 			unit = fields.least()
+		case FieldNamed(t.text) == NoUnit:
+			return badSyntax
 		default:
 			unit, awaitsNumber = FieldNamed(t.text), true
 		}

@@ -81,7 +81,7 @@ func (v *Value) appendNumber(dst []byte, n *node) []byte {
 		width = 1
 	case number < 0 && (n.field == dayOfMonth || n.field == dayOfYear || n.field == weekOfYear):
 		width--
-	case number >= 0 && (n.field == hour12 && v.hour < 0 || n.field == year && v.year < 0 && width > 1):
+	case number >= 0 && v.isInterval && (n.field == hour12 && v.hour < 0 || n.field == year && v.year < 0 && width > 1):
 		width++ // The sign is gone, but its place remains.
 	}
 	dst = appendSigned(dst, number, width)

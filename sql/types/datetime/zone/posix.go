@@ -19,7 +19,7 @@ const (
 // posixRule captures the standard name and offset, then the daylight name, offset and dates. As in PostgreSQL,
 // names may be of any length, and the standard one may be empty.
 var posixRule = regexp.MustCompile(`^(<[^>]*>|[^<>\d,+-]*)(` + posixOffset + `)` +
-	`(?:(<[^>]+>|[^<>\d,+-]+)(` + posixOffset + `)?(,` + posixChange + `,` + posixChange + `)?)?$`)
+	`(?:(<[^>]+>|[^<>\d,+:-]+)(` + posixOffset + `)?(,` + posixChange + `,` + posixChange + `)?)?$`)
 
 // loadPOSIX returns the location for a rule such as CST6CDT,M3.2.0,M11.1.0, or nil.
 func loadPOSIX(rule string) *time.Location {

@@ -77,6 +77,12 @@ func (z Zone) OffsetOfLocal(local int64) int64 {
 	return offset
 }
 
+// Whole returns the zone whose history an abbreviation follows, with all of its offsets. Calendar arithmetic uses it.
+func (z Zone) Whole() Zone {
+	z.meanings = nil
+	return z
+}
+
 // IsFixed reports whether the zone has only ever had one offset.
 func (z Zone) IsFixed() bool { return z.loc == nil || sameOffset(history(z.loc)) }
 
