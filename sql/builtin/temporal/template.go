@@ -15,8 +15,8 @@ func templateFuncs() []builtin.Func {
 			return template.Timestamp(d.Int, 0, ""), datetime.IsFinite(d.Int)
 		})).Stable(),
 		builtin.Fn("to_char(timestamptz, text) text", toChar(func(c *builtin.Call, d builtin.Datum) (template.Value, bool) {
-			abbreviation, offset := datetime.ToTime(d.Int).In(c.Env.TimeZone).Zone()
-			return template.Timestamp(d.Int, int64(offset), abbreviation), datetime.IsFinite(d.Int)
+			abbreviation, offset := datetime.ZoneAt(d.Int, c.Env.TimeZone)
+			return template.Timestamp(d.Int, offset, abbreviation), datetime.IsFinite(d.Int)
 		})).Stable(),
 		builtin.Fn("to_char(interval, text) text", toChar(func(_ *builtin.Call, d builtin.Datum) (template.Value, bool) {
 			iv := datetime.DecodeInterval(d.Str)

@@ -150,6 +150,12 @@ func TestResolveTimeZone(t *testing.T) {
 	}
 }
 
+func TestPOSIXRuleBefore1970(t *testing.T) {
+	s := settings("CST7CDT,M4.1.0,M10.5.0", "ISO", "MDY")
+	ts, err := s.ParseTimestampTZ("1967-04-02 12:00")
+	require.Equal(t, "1967-04-02 12:00:00-06", outcome(s.AppendTimestampTZ(nil, ts), err))
+}
+
 func TestEveryZoneLoads(t *testing.T) {
 	for _, name := range zone.Names() {
 		require.Equal(t, name, zone.Load(name).String())

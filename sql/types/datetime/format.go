@@ -123,10 +123,10 @@ func (s *Settings) AppendTimestampTZ(dst []byte, ts int64) []byte {
 	if !IsFinite(ts) {
 		return appendInfinity(dst, ts)
 	}
-	abbreviation, offset := ToTime(ts).In(s.Zone).Zone()
-	dst, year := s.appendWallClock(dst, ts+int64(offset)*MicrosPerSecond)
+	abbreviation, offset := ZoneAt(ts, s.Zone)
+	dst, year := s.appendWallClock(dst, ts+offset*MicrosPerSecond)
 	if s.Style == "ISO" {
-		dst = appendOffset(dst, int64(offset))
+		dst = appendOffset(dst, offset)
 	} else {
 		dst = append(append(dst, ' '), abbreviation[:min(len(abbreviation), zone.MaxAbbreviationLen)]...)
 	}

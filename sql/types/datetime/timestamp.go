@@ -3,6 +3,7 @@ package datetime
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/types/datetime/zone"
@@ -20,6 +21,11 @@ func checkRange(ts int64) (int64, error) {
 
 // OffsetAt returns the offset of z at a finite instant.
 func OffsetAt(ts int64, z zone.Zone) int64 { return z.OffsetAt(unixSeconds(ts)) }
+
+// ZoneAt returns the abbreviation and the offset of loc at a finite instant.
+func ZoneAt(ts int64, loc *time.Location) (abbreviation string, offset int64) {
+	return zone.At(loc, unixSeconds(ts))
+}
 
 // OffsetOn returns the offset of z when its clocks show this date and time.
 func OffsetOn(date, clock int64, z zone.Zone) int64 {

@@ -87,14 +87,33 @@ func (z Zone) Whole() Zone {
 func (z Zone) IsFixed() bool { return z.loc == nil || sameOffset(history(z.loc)) }
 
 func offsetIn(loc *time.Location, instant int64) int64 {
-	_, offset := time.Unix(instant, 0).In(loc).Zone()
-	return int64(offset)
+	_, offset := At(loc, instant)
+	return offset
+}
+
+// At returns the abbreviation and the offset that loc has at an instant.
+func At(loc *time.Location, instant int64) (abbreviation string, offset int64) {
+	// Before 1970, package time applies a POSIX rule a day late. The calendar repeats every 400 years.
+	if instant < 0 && !isListed()[loc.String()] {
+		const cycle = 146_097 * secondsPerDay
+		instant = instant%cycle + cycle
+	}
+	abbreviation, seconds := time.Unix(instant, 0).In(loc).Zone()
+	return abbreviation, int64(seconds)
 }
 
 // names lists the IANA zones, which package time can load but cannot list.
 //
 //go:embed names.txt
 var names string
+
+var isListed = sync.OnceValue(func() map[string]bool {
+	listed := map[string]bool{}
+	for name := range strings.FieldsSeq(names) {
+		listed[name] = true
+	}
+	return listed
+})
 
 // A named zone is loaded when it is first used.
 type named struct {
