@@ -6,6 +6,7 @@ import (
 	"github.com/tarn/tarn/sql/builtin/array"
 	"github.com/tarn/tarn/sql/builtin/bits"
 	"github.com/tarn/tarn/sql/builtin/enum"
+	"github.com/tarn/tarn/sql/builtin/jsonfn"
 	"github.com/tarn/tarn/sql/builtin/network"
 	"github.com/tarn/tarn/sql/builtin/number"
 	"github.com/tarn/tarn/sql/builtin/numfmt"
@@ -28,6 +29,7 @@ func families() [][]builtin.Func {
 		array.Funcs(),
 		enum.Funcs(),
 		ranges.Funcs(),
+		jsonfn.Funcs(),
 		temporal.Funcs(),
 		aggregate.Funcs(),
 		number.Funcs(),

@@ -7,6 +7,7 @@ import (
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/types/jsonb"
 	"github.com/tarn/tarn/sql/types/jsontext"
+	"github.com/tarn/tarn/sql/types/regex"
 )
 
 // maxSteps bounds the operands and accessors of a path. Evaluation may recurse once for each.
@@ -336,4 +337,16 @@ func (p *parser) pattern(n *Node) {
 	if strings.HasSuffix(n.Flags, "x") { // With q, which comes after it, x means nothing.
 		p.fail(pgerror.New(pgerror.FeatureNotSupported, `XQuery "x" flag (expanded regular expressions) is not implemented`))
 	}
+	if _, err := n.Regexp(); err != nil {
+		p.fail(err)
+	}
+}
+
+// Regexp compiles the pattern of a LikeRegex.
+func (n *Node) Regexp() (*regex.Regexp, error) {
+	has := func(flag string) bool { return strings.Contains(n.Flags, flag) }
+	if has("q") {
+		return regex.Compile(n.Text, regex.Options{IgnoreCase: has("i"), Literal: true})
+	}
+	return regex.Compile(n.Text, regex.Options{IgnoreCase: has("i"), StopAtNewline: !has("s"), AnchorAtNewline: has("m")})
 }
