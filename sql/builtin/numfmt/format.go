@@ -7,27 +7,28 @@ import (
 	"strings"
 
 	"github.com/tarn/tarn/kv/decimal"
+	"github.com/tarn/tarn/sql/pgerror"
 )
 
-func (t *template) formatDecimal(d decimal.Decimal) string {
+func (t *template) formatDecimal(d decimal.Decimal) (string, error) {
 	switch {
 	case t.has(roman):
 		n, _ := d.Round(0).Int64()
 		return t.layOut(toRoman(n), 0)
 	case t.has(scientific) && d.Form() != decimal.Finite:
-		return t.scientificOverflow()
+		return t.scientificOverflow(), nil
 	case t.has(scientific):
 		exponent := 0
 		if !d.IsZero() {
 			exponent = len(d.Abs().Big().String()) - 1 - int(d.Scale())
 		}
-		return signSpace(fmt.Sprintf("%se%+03d", d.Shift(int32(-exponent)).Round(int32(t.fraction)), exponent))
+		return signSpace(fmt.Sprintf("%se%+03d", d.Shift(int32(-exponent)).Round(int32(t.fraction)), exponent)), nil
 	}
 	return t.layOut(d.Shift(int32(t.shift)).Round(int32(t.fraction)).String(), t.fraction)
 }
 
 // formatFloat prints no more than the given number of significant digits after the point.
-func (t *template) formatFloat(f float64, digits int) string {
+func (t *template) formatFloat(f float64, digits int) (string, error) {
 	if !t.has(roman | scientific) {
 		f *= math.Pow10(t.shift)
 	}
@@ -36,9 +37,9 @@ func (t *template) formatFloat(f float64, digits int) string {
 	case t.has(roman):
 		return t.formatDecimal(decimal.FromFloat(math.RoundToEven(f), digits))
 	case t.has(scientific) && special:
-		return t.scientificOverflow()
+		return t.scientificOverflow(), nil
 	case t.has(scientific):
-		return signSpace(strconv.FormatFloat(f, 'e', t.fraction, 64))
+		return signSpace(strconv.FormatFloat(f, 'e', t.fraction, 64)), nil
 	}
 	text := func(f float64, fraction int) string {
 		if special {
@@ -82,10 +83,11 @@ type layout struct {
 	opening, closing string
 	afterDigit       bool
 	exhausted        bool // A position found no character, which ends the output.
+	err              error
 }
 
 // layOut fits a number, which has the given count of digits after its point, into the template.
-func (t *template) layOut(number string, fraction int) string {
+func (t *template) layOut(number string, fraction int) (string, error) {
 	l := layout{template: t, out: make([]byte, 0, len(t.source)+1), lastNeeded: -1}
 	l.number, l.negative = strings.CutPrefix(number, "-")
 	whole, _, hasPoint := strings.Cut(l.number, ".")
@@ -106,7 +108,7 @@ func (t *template) layOut(number string, fraction int) string {
 			break
 		}
 	}
-	return string(l.out)
+	return string(l.out), l.err
 }
 
 // pick returns the mark for the number's sign.
@@ -164,7 +166,7 @@ func (l *layout) write(item item) {
 		text = inCaseOf(item, strings.Repeat(l.space(), romanWidth-len(l.number))+l.number)
 	case "TH":
 		if !l.has(roman|decimalPoint) && !l.negative && l.number[0] != '#' {
-			text = inCaseOf(item, ordinalSuffix(l.number))
+			text = inCaseOf(item, l.ordinalSuffix())
 		}
 	}
 	l.out = append(l.out, text...)
@@ -177,8 +179,11 @@ func inCaseOf(item item, upper string) string {
 	return strings.ToLower(upper)
 }
 
-func ordinalSuffix(number string) string {
-	last := number[len(number)-1]
+func (l *layout) ordinalSuffix() string {
+	number, last := l.number, l.number[len(l.number)-1]
+	if last < '0' || last > '9' {
+		l.err = pgerror.New(pgerror.InvalidTextRepresentation, `"%s" is not a number`, number)
+	}
 	if last < '1' || last > '3' || strings.HasSuffix(number[:len(number)-1], "1") {
 		return "TH"
 	}

@@ -18,24 +18,27 @@ const (
 
 // Funcs returns the family's declarations.
 func Funcs() []builtin.Func {
-	integer := toChar(func(t *template, n int64) string { return t.formatDecimal(decimal.New(n, 0)) })
+	integer := toChar(func(t *template, n int64) (string, error) { return t.formatDecimal(decimal.New(n, 0)) })
+	float := func(digits int) builtin.Impl {
+		return toChar(func(t *template, f float64) (string, error) { return t.formatFloat(f, digits) })
+	}
 	return []builtin.Func{
 		builtin.Fn("to_char(numeric, text) text", toChar((*template).formatDecimal)).Stable(),
 		builtin.Fn("to_char(int4, text) text", integer).Stable(),
 		builtin.Fn("to_char(int8, text) text", integer).Stable(),
-		builtin.Fn("to_char(float4, text) text", toChar(func(t *template, f float64) string { return t.formatFloat(f, float4Digits) })).Stable(),
-		builtin.Fn("to_char(float8, text) text", toChar(func(t *template, f float64) string { return t.formatFloat(f, float8Digits) })).Stable(),
+		builtin.Fn("to_char(float4, text) text", float(float4Digits)).Stable(),
+		builtin.Fn("to_char(float8, text) text", float(float8Digits)).Stable(),
 		builtin.Fn("to_number(text, text) numeric", builtin.Strict(toNumber)).Stable(),
 	}
 }
 
-func toChar[T builtin.Value](format func(*template, T) string) builtin.Impl {
+func toChar[T builtin.Value](format func(*template, T) (string, error)) builtin.Impl {
 	return builtin.With2(func(c *builtin.Call, value T, source string) (string, error) {
 		t, err := templateOf(c, source)
 		if err != nil {
 			return "", err
 		}
-		return format(t, value), nil
+		return format(t, value)
 	})
 }
 

@@ -69,7 +69,7 @@ func (r *reader) take(keyword string) {
 			r.skipDecoration()
 		}
 	case "MI", "PL", "SG":
-		if !(keyword != "PL" && r.takeSign("-") || keyword != "MI" && r.takeSign("+")) {
+		if signed := keyword != "PL" && r.takeSign("-") || keyword != "MI" && r.takeSign("+"); !signed {
 			r.skipDecoration()
 		}
 	}

@@ -70,14 +70,13 @@ func compile(source string) (*template, error) {
 			if conflict := t.conflict(keyword); conflict != "" {
 				return nil, pgerror.New(pgerror.SyntaxError, "%s", conflict)
 			}
-			t.note(keyword)
+			if t.note(keyword); t.has(roman) && t.has(^(roman | fill)) {
+				return nil, pgerror.New(pgerror.SyntaxError, `"RN" is incompatible with other formats`).
+					WithDetail(`"RN" may only be used together with "FM".`)
+			}
 			next = item{keyword, rest[:len(keyword)]}
 		}
 		t.items, rest = append(t.items, next), rest[len(next.text):]
-	}
-	if t.has(roman) && t.has(^(roman | fill)) {
-		return nil, pgerror.New(pgerror.SyntaxError, `"RN" is incompatible with other formats`).
-			WithDetail(`"RN" may only be used together with "FM".`)
 	}
 	return t, nil
 }

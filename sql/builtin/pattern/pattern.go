@@ -41,7 +41,21 @@ type (
 )
 
 func likeCompiler(mode like.Mode) compiler {
-	return func(_ *builtin.Call, pattern string) (matcher, error) { return like.Compile(pattern, mode).Match, nil }
+	return func(c *builtin.Call, pattern string) (matcher, error) {
+		p := like.Compile(pattern, mode)
+		p.Interrupted = poller(c)
+		return p.Match, nil
+	}
+}
+
+// poller looks c.Interrupted up each time, since a compiled pattern outlives the statement that made it.
+func poller(c *builtin.Call) func() error {
+	return func() error {
+		if c.Interrupted == nil {
+			return nil
+		}
+		return c.Interrupted()
+	}
 }
 
 func regexCompiler(options regex.Options) compiler {

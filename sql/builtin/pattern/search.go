@@ -15,12 +15,7 @@ func compileRegex(c *builtin.Call, pattern string, options regex.Options) (*rege
 	if err != nil {
 		return nil, err
 	}
-	re.Interrupted = func() error {
-		if c.Interrupted == nil {
-			return nil
-		}
-		return c.Interrupted()
-	}
+	re.Interrupted = poller(c)
 	return re, nil
 }
 

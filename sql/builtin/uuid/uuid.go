@@ -12,6 +12,9 @@ import (
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/pgerror"
+	"github.com/tarn/tarn/sql/types/datetime"
+	"github.com/tarn/tarn/sql/types/datetime/zone"
 )
 
 // Funcs returns the family's declarations.
@@ -21,6 +24,7 @@ func Funcs() []builtin.Func {
 		builtin.Fn("gen_random_uuid() uuid", v4).Volatile(),
 		builtin.Fn("uuidv4() uuid", v4).Volatile(),
 		builtin.Fn("uuidv7() uuid", builtin.With0(func(*builtin.Call) (string, error) { return newV7(nextTick()), nil })).Volatile(),
+		builtin.Fn("uuidv7(shift interval) uuid", builtin.With1(shiftedV7)).Volatile(),
 		builtin.Fn("uuid_extract_version(uuid) int2", builtin.Strict(func(_ *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
 			return version(args[0].Str), nil
 		})),
@@ -69,6 +73,19 @@ func newV7(tick int64) string {
 	id := random()
 	binary.BigEndian.PutUint64(id, uint64(tick>>tickFractionBits<<16|tick&(1<<tickFractionBits-1)))
 	return stamp(id, 7)
+}
+
+func shiftedV7(c *builtin.Call, shift string) (string, error) {
+	tick := nextTick()
+	now := tick>>tickFractionBits*1000 - unixEpoch
+	then, err := datetime.Add(now, datetime.DecodeInterval(shift), zone.Of(c.Env.TimeZone))
+	if err != nil {
+		return "", err
+	}
+	if then < -unixEpoch || then >= 1000<<48-unixEpoch {
+		return "", pgerror.New(pgerror.DatetimeFieldOverflow, "timestamp out of range for UUID version 7")
+	}
+	return newV7(tick + (then-now)/1000<<tickFractionBits), nil
 }
 
 // version is NULL for a UUID of another variant than the RFC's.

@@ -28,6 +28,9 @@ type segment []string
 
 // A Pattern is a compiled pattern. One goroutine uses it at a time.
 type Pattern struct {
+	// Interrupted, if set, is polled during long matches, and its error ends them.
+	Interrupted func() error
+
 	mode     Mode
 	segments []segment
 	// dangling means that the pattern ends with an escape, which is an error only for text that reaches it.
@@ -76,7 +79,10 @@ func (p *Pattern) Match(s string) (bool, error) {
 	last := len(p.segments) - 1
 	s, ok = p.cutSuffix(s, p.segments[last])
 	for i := 1; i < last && ok; i++ {
-		s, ok = p.cutThrough(s, p.segments[i])
+		var err error
+		if s, ok, err = p.cutThrough(s, p.segments[i]); err != nil {
+			return false, err
+		}
 	}
 	if ok && p.dangling {
 		return false, errDanglingEscape
@@ -125,18 +131,23 @@ func (p *Pattern) cutSuffix(s string, seg segment) (rest string, ok bool) {
 }
 
 // cutThrough returns what follows the first place where seg matches.
-func (p *Pattern) cutThrough(s string, seg segment) (rest string, ok bool) {
-	for {
+func (p *Pattern) cutThrough(s string, seg segment) (rest string, ok bool, err error) {
+	const triesPerPoll = 1 << 10
+	for tries := 1; err == nil; tries++ {
 		i := strings.Index(s, seg[0])
 		if i < 0 {
-			return "", false
+			break
 		}
 		if len(seg) == 1 {
-			return s[i+len(seg[0]):], true
+			return s[i+len(seg[0]):], true, nil
 		}
 		if rest, ok = p.cutPrefix(s[i:], seg); ok || i == len(s) {
-			return rest, ok
+			return rest, ok, nil
 		}
 		s = s[i+p.width(s[i:], utf8.DecodeRuneInString):]
+		if tries%triesPerPoll == 0 && p.Interrupted != nil {
+			err = p.Interrupted()
+		}
 	}
+	return "", false, err
 }
