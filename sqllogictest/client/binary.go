@@ -39,7 +39,8 @@ func (c *Conn) QueryBinary(ctx context.Context, sql string) (Result, error) {
 			formats[i] = pgtype.BinaryFormatCode
 		}
 	}
-	result, err := read(c.pg.ExecPrepared(ctx, "", nil, nil, formats))
+	// Parsed again, because a literal such as 'now' must be read in the transaction that runs it.
+	result, err := read(c.pg.ExecParams(ctx, sql, nil, nil, nil, formats))
 	if err != nil {
 		return answer(result, err)
 	}

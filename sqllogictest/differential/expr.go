@@ -199,7 +199,7 @@ func (g *generator) scalarSubquery(s scope, t *sqlType) string {
 
 // aggregate makes an aggregate over the rows of s.
 func (g *generator) aggregate(s scope, t *sqlType) column {
-	filter := ""
+	var filter string
 	if len(s.outer) > 0 && g.chance(25) {
 		// An aggregate that mentions only outer columns would belong to the outer query.
 		filter = " FILTER (WHERE " + g.restriction(pick(g, s.columns...)) + ")"
