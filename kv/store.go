@@ -129,11 +129,14 @@ func (s *Store) Close() error {
 	return errors.Join(s.db.Close(), s.dirLock.Close())
 }
 
-// FirstID is the least number that NewID returns.
+// FirstID is the least number that NewIDs returns.
 const FirstID = 16384
 
 // NewID returns a number that no committed table or catalog entry has used.
-func (s *Store) NewID() uint64 { return s.lastID.Add(1) }
+func (s *Store) NewID() uint64 { return s.NewIDs(1) }
+
+// NewIDs is NewID for n consecutive numbers. It returns the first.
+func (s *Store) NewIDs(n int) uint64 { return s.lastID.Add(uint64(n)) - uint64(n) + 1 }
 
 // NewRowIDs reserves n consecutive row ids and returns the first.
 func (s *Store) NewRowIDs(n int) int64 { return int64(s.lastRowID.Add(uint64(n))) - int64(n) + 1 }

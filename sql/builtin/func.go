@@ -88,7 +88,7 @@ type Param struct {
 	Default *string
 }
 
-// Impl is a body. At most one of Scalar, Set and Aggregate is set; a cast that changes no bits has none.
+// Impl is a body. At most one of Scalar, Set, Aggregate and Window is set; a cast that changes no bits has none.
 type Impl struct {
 	// Strict bodies give NULL (or no rows) when any argument is NULL.
 	Strict bool
@@ -98,6 +98,8 @@ type Impl struct {
 	Set func(c *Call, args []Datum) (RowSource, error)
 	// Aggregate returns a new accumulator with no groups.
 	Aggregate func(c *Call) Accumulator
+	// Window computes a window function for the rows of one partition.
+	Window WindowFunc
 	// Kinds are those of the arguments and then the result, where the body's Go types fix them.
 	Kinds []vector.Kind
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/tarn/tarn/sql/builtin/aggregate"
 	"github.com/tarn/tarn/sql/builtin/array"
 	"github.com/tarn/tarn/sql/builtin/bits"
+	"github.com/tarn/tarn/sql/builtin/compare"
 	"github.com/tarn/tarn/sql/builtin/enum"
 	"github.com/tarn/tarn/sql/builtin/jsonfn"
 	"github.com/tarn/tarn/sql/builtin/network"
@@ -20,6 +21,7 @@ import (
 // families lists every family's declarations, one per line.
 func families() [][]builtin.Func {
 	return [][]builtin.Func{
+		compare.Funcs(),
 		text.Funcs(),
 		pattern.Funcs(),
 		bits.Funcs(),

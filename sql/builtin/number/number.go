@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/pgerror"
 )
@@ -19,7 +18,7 @@ import (
 // Funcs returns the family's declarations.
 func Funcs() []builtin.Func {
 	return slices.Concat(
-		integerFuncs(), floatFuncs(), numericFuncs(), casts(), comparisonFuncs(),
+		integerFuncs(), floatFuncs(), numericFuncs(), casts(),
 		floatMathFuncs(), degreeFuncs(), bucketFuncs(), randomFuncs(), seriesFuncs(), sizeFuncs(),
 	)
 }
@@ -40,25 +39,3 @@ func invalidParameter(format string, args ...any) *pgerror.Error {
 var errDivisionByZero = pgerror.New(pgerror.DivisionByZero, "division by zero")
 
 func identity[T any](x T) T { return x }
-
-// comparisonFuncs are the names by which the comparison operators can be called, such as booleq.
-func comparisonFuncs() (funcs []builtin.Func) {
-	for _, typ := range []struct{ prefix, name string }{
-		{"bool", "bool"}, {"int2", "int2"}, {"int4", "int4"}, {"int8", "int8"}, {"oid", "oid"},
-		{"float4", "float4"}, {"float8", "float8"}, {"numeric_", "numeric"},
-	} {
-		for _, op := range []struct {
-			suffix string
-			builtin.Comparison
-		}{
-			{"eq", builtin.Equal}, {"ne", builtin.NotEqual}, {"lt", builtin.Less},
-			{"le", builtin.LessEqual}, {"gt", builtin.Greater}, {"ge", builtin.GreaterEqual},
-		} {
-			compare := builtin.Strict(func(c *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
-				return vector.BoolDatum(op.Holds(vector.Compare(c.Args[0].Kind(), args[0], args[1]))), nil
-			})
-			funcs = append(funcs, fn(compare, "%s%s(%s, %[3]s) bool", typ.prefix, op.suffix, typ.name))
-		}
-	}
-	return funcs
-}

@@ -1,0 +1,225 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tarn/tarn/kv"
+	"github.com/tarn/tarn/kv/lock"
+	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/pgerror"
+	"github.com/tarn/tarn/sql/plan"
+	"github.com/tarn/tarn/sql/types"
+)
+
+// targetNamed finds and locks the table that a statement changes.
+func (b *binder) targetNamed(v *pg.RangeVar) *plan.Target {
+	r := b.relationNamed(v)
+	switch {
+	case r.OID < kv.FirstID:
+		failAt(v.Location, pgerror.InsufficientPrivilege, "permission denied for table %s", r.Name)
+	case r.Kind == catalog.ViewKind:
+		unsupported(v.Location, "changing rows through a view")
+	case r.Kind != catalog.TableKind:
+		failAt(v.Location, pgerror.WrongObjectType, `cannot change %s "%s"`, r.Kind, r.Name)
+	}
+	b.lock(r, lock.RowExclusive)
+	return b.target(r)
+}
+
+func (b *binder) target(r *catalog.Relation) *plan.Target {
+	b.query.Writes++
+	t := &plan.Target{Table: r, SchemaName: b.Path.SchemaName(r), Schema: b.Path.TableSchema(r), Row: b.rowColumns(r)}
+	row := b.columns.Refs(t.Row)
+	t.Keys, t.Generated = b.keys(r, row), make([]*plan.Expr, len(r.Columns))
+	for i, column := range r.Columns {
+		if column.Generated {
+			t.Generated[i] = b.assign(row[i], column.Name, nil, b.storedExpr(column.Default, r, row))
+		}
+	}
+	for _, check := range slices.SortedFunc(slices.Values(r.Checks), func(x, y catalog.Check) int { return strings.Compare(x.Name, y.Name) }) {
+		t.Checks = append(t.Checks, plan.Check{Name: check.Name, Condition: b.coerce(b.storedExpr(check.Expr, r, row), types.Bool)})
+	}
+	return t
+}
+
+// defaultOf returns what a column gets when it is given no value.
+func (b *binder) defaultOf(column *catalog.Column) *plan.Expr {
+	t, stored := b.Path.Type(column.Type), column.Default
+	if column.Generated {
+		return null(t) // It is computed from the finished row.
+	}
+	for domain := t; stored == nil && domain.Base != nil; {
+		definition := b.Path.Object(domain.OID).(*catalog.Type)
+		stored, domain = definition.Default, b.Path.Type(definition.Base)
+	}
+	value := null(types.Unknown)
+	if stored != nil {
+		value = b.storedExpr(stored, nil, nil)
+	}
+	return b.assign(withTypmod(null(t), column.Typmod), column.Name, nil, value)
+}
+
+func columnOf(r *catalog.Relation, name string, at int32) int {
+	i := r.ColumnNamed(name)
+	if i < 0 {
+		failAt(at, pgerror.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, r.Name)
+	}
+	return i
+}
+
+// rowSource offers a row of the target under the name that the statement gives it.
+func (b *binder) rowSource(t *plan.Target, row []plan.ColumnID, alias *pg.Alias) *source {
+	b.scope.level.from.Add(row...)
+	return b.register(b.relationSource(t.Table, b.columns.Refs(row)), alias, nil)
+}
+
+// returning puts RETURNING over a statement. The other sources are those of its FROM or USING.
+func (b *binder) returning(node *plan.Modify, list []*pg.Node, alias *pg.Alias, others []*source) *relation {
+	if list == nil {
+		return &relation{node: node}
+	}
+	node.Returning = true
+	r := &relation{project: &plan.Project{Unary: plan.Over(node)}, cols: []plan.ColumnID{}}
+	var refs plan.Set
+	b.seeing(append([]*source{b.rowSource(node.Target, node.Target.Row, alias)}, others...), func() {
+		for _, t := range b.targets(list, plain("RETURNING")) {
+			r.cols = append(r.cols, b.columnFor(t.name, t.value))
+			r.project.Add(r.cols[len(r.cols)-1], t.value)
+			t.value.AddRefs(&refs)
+		}
+	})
+	node.Pass = slices.DeleteFunc(slices.Clone(node.Input.Output()), func(id plan.ColumnID) bool { return !refs.Has(id) })
+	r.node = r.project
+	return r
+}
+
+// change binds what UPDATE and DELETE share: the rows to change, joined with those of other tables.
+func (b *binder) change(action plan.Action, table *pg.RangeVar, from []*pg.Node, where *pg.Node) *plan.Modify {
+	node := &plan.Modify{Action: action, Target: b.targetNamed(table), Repeats: from != nil}
+	scan, src := b.tableItem(node.Target.Table, table)
+	b.scope.sources, node.Input, node.Old = []*source{src}, scan, b.columns.Refs(scan.Cols)
+	if from != nil {
+		src.barred = true
+		node.Input = crossJoin(scan, b.from(from, nil))
+		src.barred = false
+	}
+	if where.GetCurrentOfExpr() != nil {
+		unsupported(-1, "WHERE CURRENT OF")
+	}
+	node.Input = b.where(node.Input, where)
+	return node
+}
+
+func (b *binder) delete(n *pg.DeleteStmt, node **plan.Modify) *relation {
+	defer b.enter()()
+	*node = b.change(plan.Delete, n.Relation, n.UsingClause, n.WhereClause)
+	return b.returning(*node, n.ReturningList, n.Relation.Alias, b.scope.sources[1:])
+}
+
+func (b *binder) update(n *pg.UpdateStmt, result **plan.Modify) *relation {
+	defer b.enter()()
+	node := b.change(plan.Update, n.Relation, n.FromClause, n.WhereClause)
+	node.New = b.assignments(n.TargetList, node.Target.Table, node.Old, func(row *plan.Expr) *plan.Expr {
+		project := b.narrow(node.Input, node.Input.Output())
+		project.Add(b.columns.For("", row), row)
+		node.Input = project
+		return b.columns.Ref(project.Cols[len(project.Cols)-1])
+	})
+	*result = node
+	return b.returning(node, n.ReturningList, n.Relation.Alias, b.scope.sources[1:])
+}
+
+// assignments binds SET, and returns the new value of every column. Once arranges for a subquery that sets several
+// columns to run once for each row.
+func (b *binder) assignments(list []*pg.Node, r *catalog.Relation, old []*plan.Expr, once func(*plan.Expr) *plan.Expr) []*plan.Expr {
+	values := slices.Clone(old[:len(r.Columns)])
+	set := newAssigned(len(values))
+	var several []*plan.Expr
+	b.scope.level.clause = plain("UPDATE")
+	for _, node := range list {
+		item := node.GetResTarget()
+		i := columnOf(r, item.Name, item.Location)
+		if !set.add(i, item) {
+			failAt(item.Location, pgerror.SyntaxError, `multiple assignments to same column "%s"`, item.Name)
+		}
+		var value *plan.Expr
+		if multi := item.Val.GetMultiAssignRef(); multi == nil {
+			value = b.valueOrDefault(item.Val)
+		} else {
+			if multi.Colno == 1 {
+				several = b.severalValues(multi, once)
+			}
+			value = several[multi.Colno-1]
+		}
+		if column := &r.Columns[i]; value != nil && (column.Generated || column.Identity == catalog.Always) {
+			failAt(item.Location, pgerror.GeneratedAlways, `column "%s" can only be updated to DEFAULT`, item.Name)
+		}
+		values[i] = b.assignItem(&r.Columns[i], values[i], item, value)
+	}
+	return values
+}
+
+// assigned tracks which columns a statement has set. Parts of a column may be set by several items.
+type assigned struct{ whole, part []bool }
+
+func newAssigned(columns int) assigned { return assigned{make([]bool, columns), make([]bool, columns)} }
+
+func (a assigned) add(column int, item *pg.ResTarget) (ok bool) {
+	ok = !a.whole[column] && (item.Indirection != nil || !a.part[column])
+	a.whole[column], a.part[column] = item.Indirection == nil, true
+	return ok
+}
+
+// valueOrDefault returns nil for DEFAULT.
+func (b *binder) valueOrDefault(node *pg.Node) *plan.Expr {
+	if node.GetSetToDefault() != nil {
+		return nil
+	}
+	return b.expr(node)
+}
+
+func (b *binder) valuesOrDefaults(nodes []*pg.Node) (values []*plan.Expr) {
+	for _, node := range nodes {
+		if node.GetSetToDefault() != nil {
+			values = append(values, nil)
+		} else {
+			values = append(values, b.exprList([]*pg.Node{node})...)
+		}
+	}
+	return values
+}
+
+func (b *binder) severalValues(multi *pg.MultiAssignRef, once func(*plan.Expr) *plan.Expr) (values []*plan.Expr) {
+	switch link := multi.Source.GetSubLink(); {
+	case link != nil && link.SubLinkType == pg.SubLinkType_EXPR_SUBLINK:
+		values = fields(once(b.rowSubquery(link, int(multi.Ncolumns))))
+	case multi.Source.GetRowExpr() != nil:
+		values = b.valuesOrDefaults(multi.Source.GetRowExpr().Args)
+	default:
+		failAt(-1, pgerror.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
+	}
+	if len(values) != int(multi.Ncolumns) {
+		failAt(-1, pgerror.SyntaxError, "number of columns does not match number of values")
+	}
+	return values
+}
+
+// assignItem returns what a column holds after an item has put a value in it, or with nil its default.
+func (b *binder) assignItem(column *catalog.Column, current *plan.Expr, item *pg.ResTarget, value *plan.Expr) *plan.Expr {
+	switch {
+	case value != nil:
+		return b.assign(current, column.Name, item.Indirection, value)
+	case item.Indirection != nil:
+		failAt(item.Location, pgerror.FeatureNotSupported, "cannot set an array element or a subfield to DEFAULT")
+	}
+	return b.defaultOf(column)
+}
+
+// convertible reports whether a value may be stored in a column of a type.
+func (b *binder) convertible(e *plan.Expr, t *types.Type) bool {
+	return b.types.CanConvert(e.Type, t, builtin.Assignment)
+}

@@ -1,0 +1,143 @@
+// Package syntax holds the bodies behind SQL syntax that evaluates all its operands, and so can be a call.
+//
+// These functions have no signature and are in no catalog. The name of each says all that it does, so two calls are
+// the same if their names, types and arguments are.
+package syntax
+
+import (
+	"fmt"
+
+	"github.com/tarn/tarn/kv/decimal"
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/builtin/array"
+	"github.com/tarn/tarn/sql/pgerror"
+	"github.com/tarn/tarn/sql/types"
+)
+
+type (
+	call  = builtin.Call
+	datum = builtin.Datum
+)
+
+// Named makes a function of a body.
+func Named(name string, impl builtin.Impl) *builtin.Func {
+	return &builtin.Func{Name: name, Volatility: builtin.Immutable, DirectArgs: -1, Impl: impl}
+}
+
+// The functions that are the same wherever they are used.
+var (
+	Array       = Named("ARRAY", array.Construct)
+	NestedArray = Named("ARRAY", array.ConstructNested)
+	Row         = Named("ROW", builtin.Lenient(func(c *call, args []datum) (datum, error) { return c.Result.EncodeRow(args), nil }))
+	Greatest    = Named("GREATEST", extreme(1))
+	Least       = Named("LEAST", extreme(-1))
+	// A row IS NULL if all its fields are, and IS NOT NULL if none is.
+	RowIsNull    = Named("IS NULL", allFields(true))
+	RowIsNotNull = Named("IS NOT NULL", allFields(false))
+	// ThroughText casts by printing a value and reading it again.
+	ThroughText = new(Named("CAST", builtin.Strict(func(c *call, args []datum) (datum, error) {
+		return c.Result.Parse(c.Env, c.Args[0].Text(c.Env, args[0]))
+	})).Stable())
+)
+
+func extreme(sign int) builtin.Impl {
+	return builtin.Lenient(func(c *call, args []datum) (datum, error) {
+		best := vector.Null
+		for _, arg := range args {
+			if !arg.Null && (best.Null || c.Result.Compare(arg, best) == sign) {
+				best = arg
+			}
+		}
+		return best, nil
+	})
+}
+
+func allFields(null bool) builtin.Impl {
+	return builtin.Lenient(func(c *call, args []datum) (datum, error) {
+		if args[0].Null {
+			return vector.BoolDatum(null), nil
+		}
+		all := true
+		c.Args[0].Underlying().EachField(args[0], func(_ int, _ *types.Type, field datum) { all = all && field.Null == null })
+		return vector.BoolDatum(all), nil
+	})
+}
+
+// Field selects a field of a row.
+func Field(i int) *builtin.Func {
+	return Named(fmt.Sprint("field ", i+1), builtin.Strict(func(c *call, args []datum) (datum, error) {
+		return c.Args[0].Underlying().RowField(args[0], i), nil
+	}))
+}
+
+// Raise fails whenever it is evaluated.
+func Raise(err *pgerror.Error) *builtin.Func {
+	return Named("raise "+err.Message, builtin.Lenient(func(*call, []datum) (datum, error) { return vector.Null, err }))
+}
+
+// Fit rounds, pads or checks a value for a type modifier.
+func Fit(typmod int32, explicit bool) *builtin.Func {
+	impl := builtin.Strict(func(c *call, args []datum) (datum, error) { return c.Result.Modifier.Apply(args[0], typmod, explicit) })
+	each := impl.Scalar
+	impl.Scalar = func(c *call, args []*vector.Vector, out *vector.Vector) error {
+		if _, scaled := args[0].Scaled(); scaled && fitScaled(args[0], c.Result.Stored(typmod), out) {
+			return nil
+		}
+		err := each(c, args, out)
+		if err == nil && out.Kind == vector.Decimal {
+			out.TryScale()
+		}
+		return err
+	}
+	return Named(fmt.Sprint("fit ", typmod, " ", explicit), impl)
+}
+
+// fitScaled fits decimals that need no rounding and are all in range, and reports whether they were so.
+func fitScaled(in *vector.Vector, to vector.Type, out *vector.Vector) bool {
+	scale, _ := in.Scaled()
+	if to.Precision == 0 || to.Precision > decimal.MaxSmallDigits || scale > to.Scale {
+		return false
+	}
+	factor, limit := decimal.Pow10[to.Scale-scale], decimal.Pow10[to.Precision-(to.Scale-scale)]
+	coefs := out.ResetScaled(in.Len(), to.Scale)
+	out.AddNulls(in)
+	for i, coef := range in.Ints {
+		if (coef <= -limit || coef >= limit) && !in.IsNull(i) {
+			return false
+		}
+		coefs[i] = coef * factor
+	}
+	return true
+}
+
+// Spread calls a variadic function with the elements of its last argument, as f(VARIADIC array) does.
+func Spread(f *builtin.Func) *builtin.Func {
+	spread := Named(f.Name+" VARIADIC", builtin.Lenient(func(c *call, args []datum) (datum, error) {
+		fixed := len(args) - 1
+		// For format(), a NULL array is no arguments.
+		if args[fixed].Null && f.Name != "format" {
+			return vector.Null, nil
+		}
+		inner := *c
+		inner.Args, inner.Rows, inner.State = c.Args[:fixed:fixed], 1, nil
+		values := args[:fixed:fixed]
+		if arrayType := c.Args[fixed].Underlying(); !args[fixed].Null {
+			for _, element := range arrayType.DecodeArray(args[fixed]).Elems {
+				inner.Args, values = append(inner.Args, arrayType.Elem), append(values, element)
+			}
+		}
+		vectors := make([]*vector.Vector, len(values))
+		for i, value := range values {
+			vectors[i] = vector.New(inner.Args[i].Kind())
+			vectors[i].Fill(value, 1)
+		}
+		out := vector.New(c.Result.Kind())
+		if err := f.Scalar(&inner, vectors, out); err != nil {
+			return vector.Null, err
+		}
+		return out.Get(0), nil
+	}))
+	spread.Volatility, spread.UsesSession = f.Volatility, f.UsesSession
+	return spread
+}

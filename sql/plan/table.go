@@ -1,0 +1,163 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/tarn/tarn/kv/lock"
+	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/catalog"
+)
+
+// Scan reads a table. As bound, it has every column and reads every row; the optimizer narrows both.
+type Scan struct {
+	leaf
+	Table *catalog.Relation
+	Alias string
+	// Stored describes each of Cols to the store.
+	Cols   []ColumnID
+	Stored []schema.Column
+	// Keys are the orders in which rows can be found: by the primary key first, if there is one, then by each index.
+	Keys []*Key
+
+	// Access, if set, reads only part of the table, or reads it in order.
+	Access *Access
+	// Bounds are conditions that the store applies. Their columns need not be among Cols.
+	Bounds []Bound
+}
+
+// A Key is the primary key of a table or one of its indexes, as expressions over a row.
+type Key struct {
+	Index *catalog.Index
+	Parts []SortKey
+	// Predicate, if set, says which rows a partial index holds.
+	Predicate *Expr
+}
+
+// Access is the rows whose first key parts equal some values, and whose next part lies in a range.
+type Access struct {
+	Key   *Key
+	Equal []*Expr
+	// AnyOf, if set, is an array of the values that the next part may have. There is then no range.
+	AnyOf          *Expr
+	Lo, Hi         *Expr // Nil for an open end.
+	LoOpen, HiOpen bool  // The end itself is left out.
+	// Ordered asks for rows in key order, and Reverse for its opposite.
+	Ordered, Reverse bool
+}
+
+// A Bound compares a stored column with a value that is the same for all rows.
+type Bound struct {
+	Col        ColumnID
+	Stored     schema.Column
+	Comparison builtin.Comparison // Not NotEqual.
+	Value      *Expr
+}
+
+func (n *Scan) Output() []ColumnID { return n.Cols }
+
+func (n *Scan) Exprs(visit func(**Expr)) {
+	if a := n.Access; a != nil {
+		visitAll(a.Equal, visit)
+		visitSet(visit, &a.AnyOf, &a.Lo, &a.Hi)
+	}
+	for i := range n.Bounds {
+		visit(&n.Bounds[i].Value)
+	}
+}
+
+// A Target is a table being written, with all that must hold of its rows.
+type Target struct {
+	Table      *catalog.Relation
+	SchemaName string
+	Schema     *schema.Table
+	// Row stands for one of its rows in the expressions below: the stored columns, then the key.
+	Row []ColumnID
+	// Generated has, for each of the table's columns, the expression that computes it, or nil.
+	Generated []*Expr
+	Checks    []Check
+	Keys      []*Key
+}
+
+// A Check is a condition that no row may make false.
+type Check struct {
+	Name      string
+	Condition *Expr
+}
+
+// Action is what a Modify does.
+type Action uint8
+
+// The actions.
+const (
+	Insert Action = iota
+	Update
+	Delete
+	Index // Add the rows in Old, which the table has, to the target's Keys.
+)
+
+// Modify changes one row of the target for each input row. It yields Target.Row as written, or as deleted, and then Pass.
+type Modify struct {
+	Unary
+	Action Action
+	Target *Target
+	// Old is the row to update or delete, laid out as Target.Row. New is the values of the table's own columns.
+	Old, New []*Expr
+	// Repeats means that the input may name a row more than once. Only the first counts.
+	Repeats    bool
+	OnConflict *OnConflict
+	Returning  bool
+	Pass       []ColumnID
+	// Verbatim is for copying a table: New also has the system columns.
+	Verbatim bool
+}
+
+// OnConflict says what to do with a new row whose key is taken.
+type OnConflict struct {
+	Arbiters []*Key
+	// New is nil to do nothing. Like Where, it reads the existing row as Target.Row, and the refused one as Excluded.
+	New      []*Expr
+	Where    *Expr
+	Excluded []ColumnID
+}
+
+func (n *Modify) Output() []ColumnID { return slices.Concat(n.Target.Row, n.Pass) }
+
+func (n *Modify) Exprs(visit func(**Expr)) {
+	visitAll(n.Old, visit)
+	visitAll(n.New, visit)
+	if c := n.OnConflict; c != nil {
+		visitAll(c.New, visit)
+		visitSet(visit, &c.Where)
+	}
+}
+
+// WaitPolicy is what to do about a row that another transaction has locked.
+type WaitPolicy uint8
+
+// The wait policies, from the one that yields to all others.
+const (
+	Wait WaitPolicy = iota
+	SkipLocked
+	NoWait
+)
+
+// A RowLock locks the rows that a query reads from one table.
+type RowLock struct {
+	Table  *catalog.Relation
+	Key    *Expr
+	Mode   lock.Mode
+	Policy WaitPolicy
+}
+
+// LockRows locks rows as they are asked for.
+type LockRows struct {
+	Unary
+	Locks []RowLock
+}
+
+func (n *LockRows) Exprs(visit func(**Expr)) {
+	for i := range n.Locks {
+		visit(&n.Locks[i].Key)
+	}
+}
