@@ -2,6 +2,7 @@ package kv
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tarn/tarn/kv/segment"
@@ -9,6 +10,9 @@ import (
 
 // ErrSerialization refuses to commit a serializable transaction that read something which has since changed.
 var ErrSerialization = errors.New("rows read by the transaction have changed")
+
+// ErrNoTable refuses to commit a change to a table that does not exist.
+var ErrNoTable = errors.New("the table no longer exists")
 
 // Commit makes the transaction's writes durable and visible. Whatever it returns, the transaction has ended.
 func (t *Txn) Commit() error {
@@ -113,11 +117,29 @@ func (t *Txn) findBulkVictims(in *Snapshot) ([][]hotVictim, error) {
 	return hot, nil
 }
 
+// checkTablesExist makes sure that each table that the commit alters, or writes without creating it, is still there.
+func (t *Txn) checkTablesExist(in *Snapshot) error {
+	for _, change := range t.record.Tables {
+		if change.Schema != nil && t.snapshot != nil && t.snapshot.Has(change.Table) && !in.Has(change.Table) {
+			return fmt.Errorf("table %d: %w", change.Table, ErrNoTable)
+		}
+	}
+	for id := range t.overlays {
+		if !in.Has(id) && !t.Defines(id) {
+			return fmt.Errorf("table %d: %w", id, ErrNoTable)
+		}
+	}
+	return nil
+}
+
 // commit adds a transaction to the draft. Everything that can fail comes before the first change.
 func (d *draft) commit(t *Txn) (err error) {
 	r := t.record
 	if t.Isolation == Serializable && t.snapshot != nil && t.reads.changedBetween(d.store, t.snapshot, d.next) {
 		return ErrSerialization
+	}
+	if err := t.checkTablesExist(d.next); err != nil {
+		return err
 	}
 	catalog := d.next.Catalog
 	if len(r.Catalog) > 0 {

@@ -105,14 +105,22 @@ func (s *Store) removeFile(path string) {
 	s.directories.Lock()
 	defer s.directories.Unlock()
 	err := fs.Remove(path)
-	if dir := fs.PathDir(path); err == nil && dir != s.path(scratchDir) {
-		if names, listErr := fs.List(dir); listErr == nil && len(names) == 0 {
-			err = fs.Remove(dir)
-		}
+	if err == nil {
+		err = s.removeIfEmpty(fs.PathDir(path))
 	}
 	if err != nil {
 		s.options.Log.Warn("cannot remove an unused file", "error", err)
 	}
+}
+
+func (s *Store) removeIfEmpty(dir string) error {
+	if dir == s.path(scratchDir) {
+		return nil
+	}
+	if names, err := s.options.FS.List(dir); err != nil || len(names) > 0 {
+		return err
+	}
+	return s.options.FS.Remove(dir)
 }
 
 func (s *Store) removeObsoleteFiles() { s.removeParts(s.retention.unneeded()) }
@@ -137,10 +145,15 @@ func (s *Store) removeOrphans(live map[uint64]*part) error {
 		if err != nil {
 			return err
 		}
+		if err := s.removeIfEmpty(dir); err != nil {
+			return err
+		}
 		for _, name := range names {
 			stem, _, _ := strings.Cut(name, ".")
-			if file, err := strconv.ParseUint(stem, 10, 64); err == nil && live[file] == nil {
-				s.removeFile(fs.PathJoin(dir, name))
+			path := fs.PathJoin(dir, name)
+			// An orphan's number is used again, and a crash can bring the orphan back.
+			if file, err := strconv.ParseUint(stem, 10, 64); err == nil && (live[file] == nil || live[file].Path != path) {
+				s.removeFile(path)
 			}
 		}
 	}

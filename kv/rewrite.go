@@ -40,8 +40,8 @@ func (s *Store) rewrite(ctx context.Context, id TableID, freeze, purge bool) (ho
 		return 0, err
 	}
 	r := &rewrite{store: s, snapshot: snapshot, table: t, frozen: t.hot[:len(t.hot)-1], sources: s.partsToRewrite(t, purge)}
-	if !t.schema.Index {
-		hotRows = t.hotRows() - t.active().live.Load()
+	for i := 0; i < len(r.frozen) && !t.schema.Index; i++ {
+		hotRows += r.frozen[i].live.Load()
 	}
 	if err = r.write(ctx); err == nil {
 		// A trial run reads the keys that installing will need, so that commits do not wait for the disk.

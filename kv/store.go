@@ -74,7 +74,7 @@ func (o Options) withDefaults() Options {
 	o.CacheBytes = cmp.Or(o.CacheBytes, 2<<30)
 	o.HotBytes = cmp.Or(o.HotBytes, 32<<20)
 	o.HotAge = cmp.Or(o.HotAge, time.Minute)
-	o.BlockRows = cmp.Or(o.BlockRows, segment.BlockRows)
+	o.BlockRows = min(cmp.Or(o.BlockRows, segment.BlockRows), segment.BlockRows)
 	o.SegmentRows = cmp.Or(o.SegmentRows, 16*segment.BlockRows)
 	o.BulkRows = cmp.Or(o.BulkRows, 1<<14)
 	o.TxnBytes = cmp.Or(o.TxnBytes, 64<<20)

@@ -94,8 +94,9 @@ func (s *Store) partsToRewrite(t *table, purge bool) []*part {
 	crowded := map[int]map[uint64]bool{}
 	mergeable := func(i int) bool {
 		p := t.parts[i]
+		span := p.span()
 		return p.liveRows() < int64(s.options.SegmentRows/mergeWidth) ||
-			slices.ContainsFunc(t.parts, func(q *part) bool { return q != p && class(q) == class(p) && q.overlaps(p.span()) })
+			slices.ContainsFunc(t.parts, func(q *part) bool { return q != p && q.overlaps(span) && class(q) == class(p) })
 	}
 	candidates := make([]bool, len(t.parts))
 	for i, p := range t.parts {

@@ -39,6 +39,8 @@ type Txn struct {
 	reads    readSet
 	// stale means that the running statement cannot succeed, and only goes on to take its locks.
 	stale bool
+	// reusedKey means that the transaction has written a key that was Vacated.
+	reusedKey bool
 
 	// Writes are numbered, so that a statement or a savepoint is a number.
 	lastWrite   uint64
@@ -79,7 +81,8 @@ func (t *Txn) end() {
 	t.reads.truncate(0)
 	clear(t.overlays)
 	t.definitions, t.files, t.record, t.runs, t.marks = nil, nil, nil, nil, t.marks[:0]
-	t.Pinned, t.stale, t.savepointLocks, t.memoryRows, t.memoryBytes = false, false, 0, 0, 0
+	t.Pinned, t.stale, t.reusedKey, t.savepointLocks, t.memoryRows, t.memoryBytes = false, false, false, 0, 0, 0
+	t.nextWrite() // A view that is closed late must not release a mark of the next transaction.
 }
 
 func (t *Txn) setSnapshot(s *Snapshot) {

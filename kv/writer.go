@@ -100,10 +100,8 @@ func (w *Writer) Flush(ctx context.Context) error {
 	if w.bulk = w.bulk || w.KeepVersions || w.rows >= t.store.options.BulkRows || w.bytes >= t.store.options.TxnBytes; w.bulk {
 		return w.flushRun(ctx)
 	}
-	for row := range w.rows {
-		if err := w.writeRow(ctx, row); err != nil {
-			return err
-		}
+	if err := w.flushRows(ctx); err != nil {
+		return err
 	}
 	if t.memoryBytes > t.store.options.TxnBytes {
 		for id := range t.overlays {
@@ -141,40 +139,79 @@ func removalLock(s *schema.Table, keyStays bool) lock.Mode {
 	return lock.Write | lock.ForUpdate
 }
 
-func (w *Writer) writeRow(ctx context.Context, row int) error {
-	t := w.txn
-	if w.before != nil {
-		key := w.keys(w.before)[row]
-		keyStays := w.after != nil && w.keys(w.after)[row] == key
-		var err error
-		if mode := removalLock(w.schema, keyStays); !w.schema.Index {
-			err = t.LockRow(ctx, w.id, key, mode, true)
-		} else if mode != 0 {
-			err = t.Locks.Acquire(ctx, lock.Resource{Space: uint64(w.id), Key: key}, mode, true)
+// flushRows writes the gathered rows to the transaction's memory.
+func (w *Writer) flushRows(ctx context.Context) error {
+	if err := w.lockOldRows(ctx); err != nil || w.before != nil && w.txn.stale {
+		return err
+	}
+	// New keys are checked row by row, as in PostgreSQL. Unchecked, one could land on a row that has yet to move away.
+	for row := 0; row < w.rows && !w.schema.Contended; row++ {
+		w.replace(row)
+	}
+	for row := range w.rows {
+		if w.schema.Contended {
+			w.replace(row)
 		}
-		if err != nil || t.stale {
-			return err
-		}
-		change := &write{schema: w.schema, hides: true, old: w.encode(w.before, row)}
-		if keyStays {
-			change.row = w.encode(w.after, row)
-		}
-		if t.put(w.id, key, change); keyStays || w.after == nil {
-			return nil
+		if w.after != nil && !w.keyStays(row) {
+			if err := w.insert(ctx, row); err != nil {
+				return err
+			}
 		}
 	}
-	key, state := w.keys(w.after)[row], Vacant
-	if w.schema.Contended {
-		var err error
-		if state, err = t.Reserve(ctx, w.id, key); err != nil {
-			return err
-		}
-	}
-	if state >= Taken {
-		return duplicateKey(w.after, row)
-	}
-	t.put(w.id, key, &write{schema: w.schema, hides: state == Vacated, row: w.encode(w.after, row)})
 	return nil
+}
+
+func (w *Writer) keyStays(row int) bool {
+	return w.before != nil && w.after != nil && w.keys(w.before)[row] == w.keys(w.after)[row]
+}
+
+func (w *Writer) lockOldRows(ctx context.Context) (err error) {
+	for row, key := range w.keys(w.before) {
+		if mode := removalLock(w.schema, w.keyStays(row)); !w.schema.Index {
+			err = w.txn.LockRow(ctx, w.id, key, mode, true)
+		} else if mode != 0 {
+			err = w.txn.Locks.Acquire(ctx, lock.Resource{Space: uint64(w.id), Key: key}, mode, true)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replace removes the old version of a row, if it has one, and writes the new one if that has the same key.
+func (w *Writer) replace(row int) {
+	if w.before == nil {
+		return
+	}
+	change := &write{schema: w.schema, hides: true, old: w.encode(w.before, row)}
+	if w.keyStays(row) {
+		change.row = w.encode(w.after, row)
+	}
+	w.txn.put(w.id, w.keys(w.before)[row], change)
+}
+
+// insert writes a row under a key that is new to it.
+func (w *Writer) insert(ctx context.Context, row int) error {
+	t, key, hides := w.txn, w.keys(w.after)[row], w.mayRepeatEntries()
+	if w.schema.Contended {
+		state, err := t.Reserve(ctx, w.id, key)
+		if err != nil {
+			return err
+		} else if state >= Taken {
+			return duplicateKey(w.after, row)
+		}
+		hides = state == Vacated
+		t.reusedKey = t.reusedKey || hides
+	}
+	t.put(w.id, key, &write{schema: w.schema, hides: hides, row: w.encode(w.after, row)})
+	return nil
+}
+
+// mayRepeatEntries reports whether new keys that are not checked may be in the snapshot: a row under a vacated key can
+// have the same index entries as the row that it hides.
+func (w *Writer) mayRepeatEntries() bool {
+	return w.txn.reusedKey && w.schema.Index && !w.schema.Contended
 }
 
 // KeyState says whether a key is free for a new row.

@@ -16,52 +16,75 @@ type KeySet interface {
 const claimSpace = math.MaxUint64
 
 type claim struct {
-	owner *Owner
-	space uint64
-	set   KeySet
-	mode  Mode
-	lock  Resource
+	owner  *Owner
+	space  uint64
+	set    KeySet
+	mode   Mode
+	number uint64
+	lock   Resource
+	// A pending claim is not yet granted. It holds back newcomers, so that it cannot starve, but not the owners that
+	// were there before it: it may be waiting for them.
+	pending bool
 }
 
-// Claim locks all of set at once. Keys lists its members; unlike set, it is not kept.
+// blocks reports whether c keeps o from locking its keys in this mode.
+func (c *claim) blocks(o *Owner, mode Mode) bool {
+	return c.owner != o && c.mode&mode.blockedBy() != 0 && (!c.pending || c.number <= o.since)
+}
+
+// Claim locks all of set at once, or on an error none of it. Keys lists its members in order; unlike set, it is not kept.
 func (o *Owner) Claim(ctx context.Context, space uint64, set KeySet, keys []string, mode Mode) error {
-	m := o.m
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	// From here on newcomers wait for us. We wait for those who were here before.
-	earlier := slices.Clone(m.claims[space])
-	o.addClaim(space, set, mode)
-	var taken []Resource
-	for r, s := range m.locks {
+	o.m.mu.Lock()
+	defer o.m.mu.Unlock()
+	o.arrive()
+	mark := len(o.grants)
+	c := o.addClaim(space, set, mode)
+	c.pending = true
+	// Each step gives up m.mu, so the claim is granted only by a round that finds nothing to do.
+	for disjoint := map[*claim]bool{}; ; {
+		var err error
+		if i := slices.IndexFunc(o.m.claims[space], func(rival *claim) bool { return rival.blocks(o, mode) && !disjoint[rival] }); i >= 0 {
+			rival := o.m.claims[space][i]
+			disjoint[rival], err = true, o.outwaitOverlap(ctx, rival, keys)
+		} else if rows := o.conflictingRows(space, keys, mode); len(rows) > 0 {
+			for i := 0; i < len(rows) && err == nil; i++ {
+				err = o.outwait(ctx, rows[i], mode, true)
+			}
+		} else {
+			c.pending = false
+			return nil
+		}
+		if err != nil {
+			o.releaseTo(mark)
+			return err
+		}
+	}
+}
+
+// conflictingRows lists those of the keys that others have locked against the mode.
+func (o *Owner) conflictingRows(space uint64, keys []string, mode Mode) (rows []Resource) {
+	for r, s := range o.m.locks {
 		if r.Space == space && !s.admits(o, mode, nil) {
 			if _, found := slices.BinarySearch(keys, r.Key); found {
-				taken = append(taken, r)
+				rows = append(rows, r)
 			}
 		}
 	}
-	for _, r := range taken {
-		if _, err := o.take(ctx, r, mode, true); err != nil {
-			return err
-		}
+	return rows
+}
+
+// outwaitOverlap returns once c is released, or is known to have none of the keys.
+func (o *Owner) outwaitOverlap(ctx context.Context, c *claim, keys []string) error {
+	o.m.mu.Unlock()
+	overlaps, err := containsAny(c.set, keys)
+	o.m.mu.Lock()
+	switch {
+	case !slices.Contains(o.m.claims[c.space], c):
+		return nil // Its files may have gone with it, so an error means nothing.
+	case overlaps:
+		return o.outwait(ctx, c.lock, Share, true)
 	}
-	for _, c := range earlier {
-		if c.owner == o || c.mode&mode.blockedBy() == 0 {
-			continue
-		}
-		m.mu.Unlock()
-		overlaps, err := containsAny(c.set, keys)
-		m.mu.Lock()
-		if !slices.Contains(m.claims[space], c) {
-			continue // Its files may have gone with it, so an error means nothing.
-		}
-		if overlaps {
-			err = o.outwait(ctx, c, true)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 func containsAny(set KeySet, keys []string) (found bool, err error) {
@@ -79,6 +102,7 @@ func (o *Owner) Escalate(space uint64, sets []KeySet, mode Mode, mark int, conta
 	for _, set := range sets {
 		o.addClaim(space, set, mode)
 	}
+	mark = min(mark, len(o.grants))
 	kept := slices.DeleteFunc(o.grants[mark:], func(g grant) bool {
 		covered := g.state.resource.Space == space && g.added&^mode == 0 && contains(g.state.resource.Key)
 		if covered {
@@ -89,10 +113,13 @@ func (o *Owner) Escalate(space uint64, sets []KeySet, mode Mode, mark int, conta
 	o.grants = o.grants[:mark+len(kept)]
 }
 
-func (o *Owner) addClaim(space uint64, set KeySet, mode Mode) {
+func (o *Owner) addClaim(space uint64, set KeySet, mode Mode) *claim {
 	m := o.m
 	m.lastClaim++
-	c := &claim{o, space, set, mode, Resource{claimSpace, strconv.FormatUint(m.lastClaim, 10)}}
+	c := &claim{
+		owner: o, space: space, set: set, mode: mode,
+		number: m.lastClaim, lock: Resource{claimSpace, strconv.FormatUint(m.lastClaim, 10)},
+	}
 	if m.claims == nil {
 		m.claims = map[uint64][]*claim{}
 	}
@@ -100,6 +127,7 @@ func (o *Owner) addClaim(space uint64, set KeySet, mode Mode) {
 	s := m.stateOf(c.lock)
 	s.add(o, Exclusive)
 	o.grants = append(o.grants, grant{state: s, added: Exclusive, claim: c})
+	return c
 }
 
 func (m *Manager) dropClaim(c *claim) {
@@ -129,13 +157,18 @@ func (o *Owner) claimCovers(r Resource, mode Mode) (bool, error) {
 }
 
 func (o *Owner) blockingClaim(r Resource, mode Mode) (*claim, error) {
-	return o.m.findClaim(r, func(c *claim) bool { return c.owner != o && c.mode&mode.blockedBy() != 0 })
+	return o.m.findClaim(r, func(c *claim) bool { return c.blocks(o, mode) })
 }
 
-// outwait returns once c is released.
-func (o *Owner) outwait(ctx context.Context, c *claim, wait bool) error {
-	mark := len(o.grants)
-	_, err := o.take(ctx, c.lock, Share, wait)
-	o.releaseTo(mark)
-	return err
+// outwait returns once it could take a lock. It never holds it, or two claims could keep waiting for each other.
+func (o *Owner) outwait(ctx context.Context, r Resource, mode Mode, wait bool) error {
+	s := o.m.locks[r]
+	if s == nil || s.admits(o, mode, nil) {
+		return nil
+	} else if !wait {
+		return ErrBusy
+	}
+	o.waitsOn, o.wants, o.passing = s, mode, true
+	s.queue = slices.Insert(s.queue, s.placeFor(o), o)
+	return o.await(ctx)
 }

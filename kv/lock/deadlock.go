@@ -43,7 +43,9 @@ func (o *Owner) deadlocked() bool {
 		if i < 0 {
 			return true
 		}
-		cycle[i].waitsOn.wake(cycle[i])
+		s := cycle[i].waitsOn
+		s.wake(cycle[i])
+		o.m.settle(s)
 	}
 }
 

@@ -63,8 +63,10 @@ type Owner struct {
 	m      *Manager
 	grants []grant // In the order taken, so that a savepoint is a length.
 	// The fields below are guarded by m.mu.
+	since   uint64 // The number of the last claim made before the first of grants.
 	waitsOn *state
 	wants   Mode
+	passing bool // It waits only for its turn, and takes nothing.
 	granted chan struct{}
 }
 
@@ -83,6 +85,7 @@ func (m *Manager) NewOwner(id int32) *Owner {
 func (o *Owner) Acquire(ctx context.Context, r Resource, mode Mode, wait bool) error {
 	o.m.mu.Lock()
 	defer o.m.mu.Unlock()
+	o.arrive()
 	if len(o.m.claims[r.Space]) > 0 {
 		if covered, err := o.claimCovers(r, mode); covered || err != nil {
 			return err
@@ -90,9 +93,7 @@ func (o *Owner) Acquire(ctx context.Context, r Resource, mode Mode, wait bool) e
 	}
 	for {
 		mark := len(o.grants)
-		held, err := o.take(ctx, r, mode, wait)
-		// A claim that came after our first lock on r is waiting for us, not we for it.
-		if err != nil || held != 0 || len(o.m.claims[r.Space]) == 0 {
+		if err := o.take(ctx, r, mode, wait); err != nil || len(o.grants) == mark || len(o.m.claims[r.Space]) == 0 {
 			return err
 		}
 		blocker, err := o.blockingClaim(r, mode)
@@ -101,7 +102,7 @@ func (o *Owner) Acquire(ctx context.Context, r Resource, mode Mode, wait bool) e
 		}
 		o.releaseTo(mark)
 		if err == nil {
-			err = o.outwait(ctx, blocker, wait)
+			err = o.outwait(ctx, blocker.lock, Share, wait)
 		}
 		if err != nil {
 			return err
@@ -109,34 +110,34 @@ func (o *Owner) Acquire(ctx context.Context, r Resource, mode Mode, wait bool) e
 	}
 }
 
-// take is Acquire without regard to claims. It returns the modes held before. It unlocks m.mu while it waits.
-func (o *Owner) take(ctx context.Context, r Resource, mode Mode, wait bool) (held Mode, err error) {
+// arrive places an owner that holds nothing behind all claims so far.
+func (o *Owner) arrive() {
+	if len(o.grants) == 0 {
+		o.since = o.m.lastClaim
+	}
+}
+
+// take is Acquire without regard to claims. It unlocks m.mu while it waits.
+func (o *Owner) take(ctx context.Context, r Resource, mode Mode, wait bool) error {
 	s := o.m.stateOf(r)
-	held = s.modesOf(o)
-	if mode &^= held; mode == 0 {
-		return held, nil
+	if mode &^= s.modesOf(o); mode == 0 {
+		return nil
 	}
-	place := len(s.queue)
-	if held != 0 {
-		// Waiting behind someone who waits for us would be a deadlock.
-		if i := slices.IndexFunc(s.queue, func(w *Owner) bool { return w.wants.blockedBy()&held != 0 }); i >= 0 {
-			place = i
-		}
-	}
+	place := s.placeFor(o)
 	switch {
 	case s.admits(o, mode, s.queue[:place]):
 		s.add(o, mode)
 	case !wait:
-		return held, ErrBusy
+		return ErrBusy
 	default:
-		o.waitsOn, o.wants = s, mode
+		o.waitsOn, o.wants, o.passing = s, mode, false
 		s.queue = slices.Insert(s.queue, place, o)
 		if err := o.await(ctx); err != nil {
-			return held, err
+			return err
 		}
 	}
 	o.grants = append(o.grants, grant{state: s, added: mode})
-	return held, nil
+	return nil
 }
 
 // await blocks until the queued request is granted, or withdraws it.
@@ -219,6 +220,16 @@ func (s *state) modesOf(o *Owner) Mode {
 	return 0
 }
 
+// placeFor returns where o joins the queue. Waiting behind someone who waits for o would be a deadlock.
+func (s *state) placeFor(o *Owner) int {
+	if held := s.modesOf(o); held != 0 {
+		if i := slices.IndexFunc(s.queue, func(w *Owner) bool { return w.wants.blockedBy()&held != 0 }); i >= 0 {
+			return i
+		}
+	}
+	return len(s.queue)
+}
+
 // admits reports whether o can have mode now, without passing a conflicting waiter in ahead.
 func (s *state) admits(o *Owner, mode Mode, ahead []*Owner) bool {
 	blockedBy := mode.blockedBy()
@@ -241,7 +252,9 @@ func (s *state) dequeue(o *Owner) {
 
 func (s *state) wake(w *Owner) {
 	s.dequeue(w)
-	s.add(w, w.wants)
+	if !w.passing {
+		s.add(w, w.wants)
+	}
 	select {
 	case w.granted <- struct{}{}:
 	default:

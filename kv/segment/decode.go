@@ -178,7 +178,7 @@ func (p *pageValues) vector(t vector.Type) (*vector.Vector, error) {
 		}
 		v.Ints = spread(p.ints, p.nulls)
 		v.Reset(p.rows)
-	case formOf(t) == numericInt64:
+	case formOf(t) <= numericInt64:
 		v.Ints = spread(p.ints, p.nulls)
 		v.ResetScaled(p.rows, t.Scale)
 	default:

@@ -20,23 +20,28 @@ const (
 	wideDecimalBytes = 16
 )
 
+const maxInt32Digits = 9
+
 // numericForm is how a numeric column is held in the file.
 type numericForm uint8
 
 const (
-	numericInt64 numericForm = iota
+	numericInt32 numericForm = iota
+	numericInt64
 	numericInt128
-	numericText // No Parquet decimal has a scale per value, or enough digits.
+	numericText // No Parquet decimal has a scale per value or beyond its digits, or enough digits.
 )
 
 func formOf(t vector.Type) numericForm {
 	switch {
-	case t.Precision == 0 || t.Precision > maxDecimalDigits:
+	case t.Precision == 0 || t.Precision > maxDecimalDigits || t.Scale < 0 || t.Scale > t.Precision:
 		return numericText
 	case t.Precision > decimal.MaxSmallDigits:
 		return numericInt128
+	case t.Precision > maxInt32Digits:
+		return numericInt64
 	}
-	return numericInt64
+	return numericInt32
 }
 
 func parquetType(t vector.Type) parquet.Node {
@@ -61,6 +66,8 @@ func parquetType(t vector.Type) parquet.Node {
 		return parquet.Leaf(parquet.FloatType)
 	case vector.Numeric:
 		switch formOf(t) {
+		case numericInt32:
+			return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int32Type)
 		case numericInt64:
 			return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int64Type)
 		case numericInt128:

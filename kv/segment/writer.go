@@ -49,7 +49,7 @@ func (w *Writer) Rows() int { return w.meta.Rows + w.block.Rows }
 
 // Write adds rows that have the table's stored columns and then their keys, which must keep rising.
 func (w *Writer) Write(b *vector.Batch) error {
-	rowBytes := b.Size()/max(b.Rows, 1) + 1
+	rowBytes := plainSize(b)/max(b.Rows, 1) + 1
 	for from := 0; from < b.Rows; {
 		n := min(b.Rows-from, w.maxBlockRows-w.block.Rows, (maxBlockBytes-w.blockBytes)/rowBytes+1)
 		w.block.AppendRange(b, from, from+n)
@@ -62,6 +62,19 @@ func (w *Writer) Write(b *vector.Batch) error {
 		}
 	}
 	return nil
+}
+
+// plainSize counts coded strings in full, since the file may have no dictionary for them.
+func plainSize(b *vector.Batch) int {
+	size := b.Size()
+	for _, col := range b.Cols {
+		if col.Coded() != nil {
+			for i := range b.Rows {
+				size += len(col.Get(i).Str)
+			}
+		}
+	}
+	return size
 }
 
 // Finish writes the footer. At least one row must have been added.
@@ -81,9 +94,14 @@ func (w *Writer) Finish() (*Meta, error) {
 func (w *Writer) start() {
 	var root orderedGroup
 	options := []parquet.WriterOption{parquet.Compression(&parquet.Snappy), parquet.DataPageStatistics(false)}
-	for i := range w.meta.Columns {
-		column := &w.meta.Columns[i]
-		f := parquetField(column, w.block.Cols[i])
+	taken := map[string]bool{}
+	for i, column := range w.meta.Columns {
+		// A table's own column may have a system column's name, and readers need names to differ.
+		for taken[column.Name] {
+			column.Name += "_"
+		}
+		taken[column.Name] = true
+		f := parquetField(&column, w.block.Cols[i])
 		root.fields = append(root.fields, f)
 		// Parquet's statistics would copy whole strings into the footer, and be misled by NaN.
 		if column.Kind() == vector.Float || f.Type().Kind() == parquet.ByteArray {
@@ -156,7 +174,7 @@ func converter(t vector.Type, v *vector.Vector) func(row int) (_ parquet.Value, 
 	case vector.Int16, vector.Int32, vector.Date:
 		return func(row int) (parquet.Value, bool) {
 			x, fits := epoch.toFile(v.Ints[row])
-			return parquet.Int32Value(int32(x)), fits
+			return parquet.Int32Value(int32(x)), fits && x == int64(int32(x))
 		}
 	case vector.Int64, vector.Time, vector.Timestamp, vector.TimestampTZ:
 		return func(row int) (parquet.Value, bool) {
@@ -185,6 +203,8 @@ func numericConverter(t vector.Type, v *vector.Vector) func(row int) (parquet.Va
 		switch {
 		case form == numericText:
 			return parquet.ByteArrayValue(codec.Bytes(d.String())), true
+		case form == numericInt32:
+			return parquet.Int32Value(int32(coef)), small && d.Scale() == t.Scale && coef == int64(int32(coef))
 		case form == numericInt64:
 			return parquet.Int64Value(coef), small && d.Scale() == t.Scale
 		case d.Form() == decimal.Finite && d.Scale() == t.Scale && d.Big().BitLen() < 8*wideDecimalBytes:

@@ -10,7 +10,7 @@ func (v *Vector) resetLike(src *Vector, n int) {
 	v.dict, v.scale = src.dict, src.scale
 }
 
-// Gather makes v the given rows of from. If the rows are in order, v may be from.
+// Gather makes v the given rows of from. If the rows rise strictly, v may be from.
 func (v *Vector) Gather(from *Vector, rows []int32) {
 	src := *from
 	v.resetLike(&src, len(rows))
