@@ -76,7 +76,7 @@ func runLedgers(t *testing.T, rng *rand.Rand, s *Store, done func()) {
 }
 
 func TestPowerLoss(t *testing.T) {
-	random.Run(t, 1, func(t *testing.T, rng *rand.Rand) {
+	random.Run(t, 3, func(t *testing.T, rng *rand.Rand) {
 		var mu sync.Mutex
 		var losses []powerLoss
 		var acked int

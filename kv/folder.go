@@ -135,7 +135,7 @@ func (s *Store) syncDir(dir string) error {
 
 func (s *Store) pebbleOptions() *pebble.Options {
 	return &pebble.Options{
-		FS:                 s.options.FS,
+		FS:                 pebbleFS{s.options.FS, s},
 		FormatMajorVersion: pebble.FormatNewest,
 		Logger:             pebbleLogger{&s.options},
 		// Nothing reads Pebble while the store runs, so let tables pile up in level 0: tiering deletes most of their rows
@@ -146,6 +146,22 @@ func (s *Store) pebbleOptions() *pebble.Options {
 		MemTableStopWritesThreshold: 4,
 		FlushDelayDeleteRange:       10 * time.Second,
 	}
+}
+
+// pebbleFS syncs a directory before Pebble makes a marker file in it. Pebble syncs only afterwards, so a power loss
+// could keep the marker and lose the manifest that it names.
+type pebbleFS struct {
+	vfs.FS
+	store *Store
+}
+
+func (f pebbleFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	if strings.HasPrefix(f.PathBase(name), "marker.") {
+		if err := f.store.syncDir(f.PathDir(name)); err != nil {
+			return nil, err
+		}
+	}
+	return f.FS.Create(name, category)
 }
 
 type pebbleLogger struct{ options *Options }
