@@ -127,21 +127,7 @@ func (r *Reader) readMemory(limit int) error {
 	}
 	r.reading = r.hot != nil || r.own != nil
 
-	r.rows.From, r.rows.To, r.rows.Narrowed = 0, r.all.Rows, false
-	for i := range s.bounds {
-		b := &s.bounds[i]
-		col := r.all.Cols[b.Column]
-		r.rows.Drop(func(row int32) bool { return !b.Admits(col.Kind, col.Get(int(row))) })
-	}
-	r.out.Rows = r.rows.Len()
-	for _, col := range r.out.Cols {
-		if r.out.Rows < r.all.Rows {
-			col.Gather(col, r.rows.List)
-		}
-		if col.Kind == vector.Decimal {
-			col.TryScale()
-		}
-	}
+	r.out.Rows = r.rows.Within(s.bounds, r.all, r.out.Cols)
 	return nil
 }
 

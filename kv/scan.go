@@ -93,6 +93,16 @@ func (s *Scan) addPart(p *part, firstRun int) error {
 // Morsels is the most readers that the scan can keep busy.
 func (s *Scan) Morsels() int { return len(s.morsels) }
 
+// Rows is about how many rows the scan reads, before its bounds.
+func (s *Scan) Rows() (rows int) {
+	for _, m := range s.morsels {
+		if rows += m.to - m.from; m.generation != nil {
+			rows += int(m.generation.live.Load())
+		}
+	}
+	return rows
+}
+
 func (s *Scan) take() (morsel, bool) {
 	if i := int(s.taken.Add(1)) - 1; i < len(s.morsels) {
 		return s.morsels[i], true
@@ -130,4 +140,18 @@ func (s *Scan) hidden(m *morsel, buf bitmap) (bitmap, error) {
 		}
 	}
 	return buf, nil
+}
+
+// Sample is Start for a few morsels spread over the table, as a transaction sees it now. It counts as no read.
+func (s *Scan) Sample(t *Txn, id TableID, morsels int) (release func(), err error) {
+	v := View{t, t.store.acquire(), t.Mark()}
+	table := v.snapshot.table(id)
+	err = s.start(&v, id, table.parts, table.hot, codec.Span{}, nil)
+	if n := len(s.morsels); n > morsels {
+		for i := range morsels {
+			s.morsels[i] = s.morsels[(2*i+1)*n/(2*morsels)]
+		}
+		s.morsels = s.morsels[:morsels]
+	}
+	return v.Close, err
 }

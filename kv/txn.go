@@ -161,8 +161,8 @@ func (t *Txn) Retry(statement Mark) bool {
 	return t.Advance()
 }
 
-// noteStale gives up at once if the statement cannot be retried anyway.
-func (t *Txn) noteStale() error {
+// NoteStale makes the running statement stale. It gives up at once if that cannot be retried anyway.
+func (t *Txn) NoteStale() error {
 	if t.stale = true; t.Pinned && t.Isolation != ReadCommitted {
 		return ErrStale
 	}
@@ -247,8 +247,14 @@ func (t *Txn) checkUnchanged(id TableID, keys ...string) error {
 			return err
 		}
 		if changed {
-			return t.noteStale()
+			return t.NoteStale()
 		}
 	}
 	return nil
+}
+
+// Current reports whether the snapshot has the newest committed rows of a table.
+func (t *Txn) Current(id TableID) bool {
+	latest := t.store.current.Load()
+	return latest.Has(id) == t.snapshot.Has(id) && latest.table(id).lastCommit.Load() <= t.snapshot.Commit
 }

@@ -85,3 +85,23 @@ func extremes(v *vector.Vector) (least, greatest int) {
 	}
 	return least, greatest
 }
+
+// Within applies bounds to rows that were read one by one. It leaves those that pass in the wanted columns of the
+// batch, coded as a block's would be, and returns their number.
+func (r *Rows) Within(bounds []Bound, batch *vector.Batch, wanted []*vector.Vector) int {
+	r.From, r.To, r.Narrowed = 0, batch.Rows, false
+	for i := range bounds {
+		b := &bounds[i]
+		col := batch.Cols[b.Column]
+		r.Drop(func(row int32) bool { return !b.Admits(col.Kind, col.Get(int(row))) })
+	}
+	for _, col := range wanted {
+		if r.Len() < batch.Rows {
+			col.Gather(col, r.List)
+		}
+		if col.Kind == vector.Decimal {
+			col.TryScale()
+		}
+	}
+	return r.Len()
+}

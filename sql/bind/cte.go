@@ -98,7 +98,7 @@ func (b *binder) bindCTE(c *cte) {
 	node := b.narrow(r.node, r.cols)
 	c.plan = &plan.CTE{Name: c.def.Ctename, Query: node, Outer: plan.Outer(node)}
 	if c.refs > 0 {
-		c.plan.Marker = b.columns.For("", plan.Bool(true)) // Recursion runs once, however often its reader does.
+		c.plan.Marker = b.columns.Add(plan.Column{}) // Recursion runs once, however often its reader does.
 	}
 	c.cols, c.refs, c.state = b.nameColumns(c, r.cols), 0, bound
 	b.scope, b.locking = outer, locking
@@ -134,7 +134,7 @@ func (b *binder) recursiveUnion(c *cte, n *pg.SelectStmt) *relation {
 	}
 	c.state = bindingStart
 	start := b.branch(n.Larg)
-	work := &plan.CTE{Name: c.def.Ctename, Marker: b.columns.For("", plan.Bool(true))}
+	work := &plan.CTE{Name: c.def.Ctename, Marker: b.columns.Add(plan.Column{})}
 	work.Outer = plan.SetOf(work.Marker)
 	c.state, c.plan, c.cols = bindingStep, work, b.nameColumns(c, start.cols)
 	for _, id := range c.cols {

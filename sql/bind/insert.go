@@ -180,10 +180,7 @@ func (b *binder) arbiters(n *pg.InferClause, t *plan.Target) []*plan.Key {
 			known = b.condition(clause{name: "index predicates"}, n.WhereClause).Conjuncts()
 		}
 		matches = func(key *plan.Key) bool {
-			var own []*plan.Expr
-			for _, part := range key.Parts {
-				own = append(own, part.Expr)
-			}
+			own := key.Exprs()
 			return plan.AllAmong(own, parts) && plan.AllAmong(parts, own) &&
 				(key.Predicate == nil || plan.AllAmong(key.Predicate.Conjuncts(), known))
 		}

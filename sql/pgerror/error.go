@@ -7,6 +7,8 @@ package pgerror
 import (
 	"errors"
 	"fmt"
+	"log/slog"
+	"runtime/debug"
 )
 
 // An Error is an error or, with a Severity, a notice.
@@ -107,4 +109,17 @@ func (e *Error) At(offset int32) *Error {
 		return e
 	}
 	return e.with(func(c *Error) { c.Offset = int(offset) + 1 })
+}
+
+// Recovered returns the error for a value from recover, or err if that is nil. Code that cannot return an Error may
+// panic with one; any other panic is a fault of ours, which ends its statement and nothing more.
+func Recovered(raised any, err error) error {
+	switch raised := raised.(type) {
+	case nil:
+		return err
+	case *Error:
+		return raised
+	}
+	slog.Error("statement panicked", "panic", raised, "stack", string(debug.Stack()))
+	return New(InternalError, "internal error: %v", raised)
 }

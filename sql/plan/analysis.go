@@ -106,3 +106,25 @@ func SubstituteIn(n Node, replace func(ColumnID) *Expr) {
 		with.CTE.Outer = Outer(with.CTE.Query)
 	}
 }
+
+// EqualityKeys splits conditions into the two sides of those that equate something of the left columns with something
+// of the right, and the rest.
+func EqualityKeys(conditions []*Expr, left, right Set) (leftKeys, rightKeys, rest []*Expr) {
+	only := func(e *Expr, own, other Set) bool {
+		refs := e.Refs()
+		return refs.Intersects(own) && !refs.Intersects(other)
+	}
+	for _, c := range conditions {
+		switch {
+		case c.Comparison() != builtin.Equal || c.Volatile():
+			rest = append(rest, c)
+		case only(c.Args[0], left, right) && only(c.Args[1], right, left):
+			leftKeys, rightKeys = append(leftKeys, c.Args[0]), append(rightKeys, c.Args[1])
+		case only(c.Args[1], left, right) && only(c.Args[0], right, left):
+			leftKeys, rightKeys = append(leftKeys, c.Args[1]), append(rightKeys, c.Args[0])
+		default:
+			rest = append(rest, c)
+		}
+	}
+	return leftKeys, rightKeys, rest
+}

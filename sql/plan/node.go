@@ -318,7 +318,7 @@ type CTE struct {
 	Query Node
 	// Inline lets the optimizer put the query in the place of its one reader.
 	Inline bool
-	// Outer is the columns on which its rows depend. Those of a work table depend on its Marker, which has no value.
+	// Outer is the columns on which its rows depend. Those of a work table depend on its Marker, a column with no type or value.
 	Outer  Set
 	Marker ColumnID
 }
@@ -353,3 +353,12 @@ type Recursive struct {
 func (n *Recursive) Output() []ColumnID { return n.Cols }
 func (n *Recursive) Inputs() []*Node    { return []*Node{&n.Start, &n.Step} }
 func (n *Recursive) Exprs(func(**Expr)) {}
+
+// Ascending returns sort keys for expressions in their default order.
+func Ascending(exprs []*Expr) []SortKey {
+	keys := make([]SortKey, len(exprs))
+	for i, e := range exprs {
+		keys[i].Expr = e
+	}
+	return keys
+}

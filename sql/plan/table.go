@@ -161,3 +161,32 @@ func (n *LockRows) Exprs(visit func(**Expr)) {
 		visit(&n.Locks[i].Key)
 	}
 }
+
+// Exprs returns the expression of each part.
+func (k *Key) Exprs() []*Expr {
+	exprs := make([]*Expr, len(k.Parts))
+	for i, part := range k.Parts {
+		exprs[i] = part.Expr
+	}
+	return exprs
+}
+
+// Refs returns the columns on which a row's entry depends.
+func (k *Key) Refs() Set {
+	refs := And(k.Exprs()...).Refs()
+	if k.Predicate != nil {
+		k.Predicate.AddRefs(&refs)
+	}
+	return refs
+}
+
+// Fixed is how many of the key's parts have given values.
+func (a *Access) Fixed() int {
+	if a.AnyOf != nil {
+		return len(a.Equal) + 1
+	}
+	return len(a.Equal)
+}
+
+// Point reports whether the values name whole keys, each of at most one row.
+func (a *Access) Point() bool { return a.Key.Index.Unique && a.Fixed() == len(a.Key.Parts) }

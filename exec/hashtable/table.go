@@ -1,0 +1,177 @@
+// Package hashtable numbers the distinct keys of rows, for grouping, joining and removing duplicates.
+//
+// Each column numbers its own values, and the numbers of several columns are combined pair by pair. So there are only
+// two maps to make fast, a dictionary is looked up once per entry and not per row, and no key is ever serialized.
+//
+// Invariants:
+//  1. Ids count from 0 in the order in which keys are first seen. NULL is a value like any other.
+//  2. Keys are compared by kind: callers apply a type's SortKey first.
+//  3. Finding changes only the Prober, so goroutines with one each may share a finished Table.
+package hashtable
+
+import (
+	"strings"
+
+	"github.com/tarn/tarn/kv/codec"
+	"github.com/tarn/tarn/kv/vector"
+)
+
+// Absent is the id of a key that is not in the table.
+const Absent = -1
+
+// A Table is a set of keys. The zero value is empty. With no columns, all rows have the same key.
+type Table struct {
+	columns []column
+	pairs   []intMap // pairs[i] numbers the keys up to column i+1.
+	count   int
+	prober  Prober
+}
+
+type column struct {
+	ints    intMap // Its count is that of all the column's values.
+	strings map[string]int32
+	null    int32 // Its id plus one.
+}
+
+// A Prober is one goroutine's scratch space for one table.
+type Prober struct {
+	ids, part []int32
+	ints      []int64
+	key       []byte
+	dicts     []translation
+}
+
+// A translation remembers the ids of a dictionary's entries.
+type translation struct {
+	dict *vector.Dict
+	ids  []int32 // Each id plus two, or 0 if not yet looked up.
+}
+
+// Len is the number of keys.
+func (t *Table) Len() int { return t.count }
+
+// Insert returns the id of each row's key, adding those that are new. The result lasts until the next call.
+func (t *Table) Insert(keys []*vector.Vector, rows int) []int32 {
+	if t.columns == nil && len(keys) > 0 {
+		t.columns, t.pairs = make([]column, len(keys)), make([]intMap, len(keys)-1)
+	}
+	ids := t.prober.number(t, keys, rows, true)
+	switch n := len(keys); n {
+	case 0:
+		t.count = max(t.count, min(rows, 1))
+	case 1:
+		t.count = int(t.columns[0].ints.count)
+	default:
+		t.count = int(t.pairs[n-2].count)
+	}
+	return ids
+}
+
+// Find returns the id of each row's key, or Absent. The result lasts until the next call.
+func (p *Prober) Find(t *Table, keys []*vector.Vector, rows int) []int32 {
+	if t.count > 0 {
+		return p.number(t, keys, rows, false)
+	}
+	p.ids = vector.Resize(p.ids, rows)
+	for i := range p.ids {
+		p.ids[i] = Absent
+	}
+	return p.ids
+}
+
+// Forget readies p for another table.
+func (p *Prober) Forget() { clear(p.dicts) }
+
+// FirstRows returns the rows that brought new keys, given their ids and how many keys there were before.
+func FirstRows(ids []int32, before int, buf []int32) []int32 {
+	buf = buf[:0]
+	for row, id := range ids {
+		if int(id) == before+len(buf) {
+			buf = append(buf, int32(row))
+		}
+	}
+	return buf
+}
+
+func (p *Prober) number(t *Table, keys []*vector.Vector, rows int, insert bool) []int32 {
+	p.ids = vector.Resize(p.ids, rows)
+	if len(keys) == 0 {
+		clear(p.ids)
+		return p.ids
+	}
+	if p.dicts == nil {
+		p.dicts = make([]translation, len(keys))
+	}
+	p.numberColumn(&t.columns[0], keys[0], &p.dicts[0], p.ids, insert)
+	for c := 1; c < len(keys); c++ {
+		p.part = vector.Resize(p.part, rows)
+		p.numberColumn(&t.columns[c], keys[c], &p.dicts[c], p.part, insert)
+		p.ints = vector.Resize(p.ints, rows)
+		for i, id := range p.part {
+			p.ints[i] = int64(p.ids[i])<<32 | int64(uint32(id)) // A pair with an Absent half is in no map.
+		}
+		t.pairs[c-1].number(p.ints, p.ids, insert)
+	}
+	return p.ids
+}
+
+func (p *Prober) numberColumn(c *column, v *vector.Vector, known *translation, ids []int32, insert bool) {
+	switch {
+	case v.Kind == vector.Int && !v.HasNulls():
+		c.ints.number(v.Ints, ids, insert)
+		return
+	case v.Coded() != nil && !v.HasNulls():
+		c.numberCodes(v, known, ids, insert)
+		return
+	}
+	for i := range ids {
+		switch d := v.Get(i); {
+		case d.Null:
+			if c.null == 0 && insert {
+				c.null = c.ints.reserve() + 1
+			}
+			ids[i] = c.null - 1
+		case v.Kind == vector.Int:
+			ids[i] = c.ints.id(d.Int, insert)
+		case v.Kind == vector.Float:
+			ids[i] = c.ints.id(codec.OrderedFloat(d.Float), insert)
+		case v.Kind == vector.Bytes:
+			ids[i] = c.stringID(d.Str, insert)
+		default:
+			p.key = codec.AppendKey(p.key[:0], v.Kind, d)
+			if ids[i] = c.stringID(codec.String(p.key), false); ids[i] == Absent && insert {
+				ids[i] = c.stringID(strings.Clone(codec.String(p.key)), true)
+			}
+		}
+	}
+}
+
+func (c *column) numberCodes(v *vector.Vector, known *translation, ids []int32, insert bool) {
+	dict := v.Coded()
+	if known.dict != dict {
+		known.dict, known.ids = dict, vector.Resize(known.ids, len(dict.Values))
+		clear(known.ids)
+	}
+	cached := known.ids
+	for i, code := range v.Ints[:len(ids)] {
+		if cached[code] == 0 {
+			cached[code] = c.stringID(dict.Values[code], insert) + 2
+		}
+		ids[i] = cached[code] - 2
+	}
+}
+
+func (c *column) stringID(s string, insert bool) int32 {
+	id, ok := c.strings[s]
+	switch {
+	case ok:
+		return id
+	case !insert:
+		return Absent
+	case c.strings == nil:
+		c.strings = map[string]int32{}
+	}
+	id = c.ints.reserve()
+	c.strings[s] = id
+	return id
+}

@@ -1,0 +1,198 @@
+package operator
+
+import (
+	"slices"
+
+	"github.com/tarn/tarn/exec/expr"
+	"github.com/tarn/tarn/exec/hashtable"
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/plan"
+)
+
+// aggregate groups its whole input by hashing. Each worker groups the rows that it reads, and their groups are merged.
+type aggregate struct {
+	builder
+	node     *plan.Aggregate
+	input    Operator
+	parallel bool
+	main     *grouper
+
+	// The next rows to return.
+	set, group int
+	out        *vector.Batch
+}
+
+// A grouper holds the groups of one worker.
+type grouper struct {
+	keys expr.List
+	sets []*groupSet
+}
+
+// A groupSet is the groups of one grouping set.
+type groupSet struct {
+	keys       []int // Positions among the node's.
+	picked     vector.Batch
+	normalizer expr.Normalizer
+	table      hashtable.Table
+	// values holds the keys of each group, as its first row had them.
+	values, fresh *vector.Batch
+	firstRows     []int32
+	states        []*aggregateState
+}
+
+func (b builder) aggregate(n *plan.Aggregate) Operator {
+	a := &aggregate{builder: b, node: n, input: b.build(n.Input), main: b.grouper(n), out: b.newBatch(n.Output())}
+	a.parallel = parallelSafe(n) && !slices.ContainsFunc(a.main.sets[0].states, func(s *aggregateState) bool { return !s.mergeable() })
+	return a
+}
+
+func (b builder) grouper(n *plan.Aggregate) *grouper {
+	c := b.over(n.Input)
+	g := &grouper{keys: c.List(n.Keys)}
+	sets := n.Sets
+	if sets == nil {
+		sets = [][]int{make([]int, len(n.Keys))}
+		for i := range n.Keys {
+			sets[0][i] = i
+		}
+	}
+	for _, set := range sets {
+		keys := make([]*plan.Expr, len(set))
+		for i, at := range set {
+			keys[i] = n.Keys[at]
+		}
+		s := &groupSet{
+			keys: set, picked: vector.Batch{Cols: make([]*vector.Vector, len(set))}, normalizer: expr.NewNormalizer(keys),
+			values: vector.NewBatch(expr.Kinds(keys)), fresh: vector.NewBatch(expr.Kinds(keys)),
+		}
+		for _, call := range n.Calls {
+			s.states = append(s.states, b.aggregateState(c, call))
+		}
+		g.sets = append(g.sets, s)
+	}
+	return g
+}
+
+// number returns the group of each row of keys, adding those that are new.
+func (s *groupSet) number(keys *vector.Batch) []int32 {
+	before := s.table.Len()
+	ids := s.table.Insert(s.normalizer.Normalize(keys.Cols), keys.Rows)
+	if s.table.Len() > before {
+		s.firstRows = hashtable.FirstRows(ids, before, s.firstRows)
+		s.fresh.Gather(keys, s.firstRows)
+		s.values.Append(s.fresh)
+		for _, state := range s.states {
+			state.accumulator.Resize(s.table.Len())
+		}
+	}
+	return ids
+}
+
+func (g *grouper) add(batch *vector.Batch) error {
+	keys, err := g.keys.Eval(batch, nil)
+	if err != nil {
+		return err
+	}
+	for _, s := range g.sets {
+		for i, at := range s.keys {
+			s.picked.Cols[i] = keys.Cols[at]
+		}
+		s.picked.Rows = batch.Rows
+		ids := s.number(&s.picked)
+		for _, state := range s.states {
+			if err := state.add(batch, ids); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (g *grouper) merge(other *grouper) error {
+	for i, s := range g.sets {
+		theirs := other.sets[i]
+		ids := s.number(theirs.values)
+		for j, state := range s.states {
+			if err := state.accumulator.(builtin.Merger).Merge(ids, theirs.states[j].accumulator); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *aggregate) close() {
+	for _, s := range a.main.sets {
+		s.table = hashtable.Table{}
+		for _, state := range s.states {
+			state.reset(s.values.Rows > vector.BatchRows)
+		}
+		s.values.Clear()
+	}
+}
+
+func (a *aggregate) Open() (err error) {
+	a.close()
+	a.set, a.group = 0, 0
+	for _, s := range a.main.sets {
+		if len(s.keys) == 0 {
+			s.number(oneRow) // It has its one group even if no row comes.
+		}
+	}
+	if a.parallel {
+		err = a.gatherInParallel()
+	} else {
+		err = a.drain(a.input, a.main.add)
+	}
+	for _, s := range a.main.sets {
+		for i := 0; i < len(s.states) && err == nil; i++ {
+			err = s.states[i].finish()
+		}
+	}
+	return err
+}
+
+func (a *aggregate) gatherInParallel() error {
+	var groupers []*grouper
+	err := a.drainInParallel(a.input, func() func(*vector.Batch) error {
+		g := a.main
+		if groupers != nil {
+			g = a.grouper(a.node)
+		}
+		groupers = append(groupers, g)
+		return g.add
+	})
+	for i := 1; i < len(groupers) && err == nil; i++ {
+		err = a.main.merge(groupers[i])
+	}
+	return err
+}
+
+func (a *aggregate) Next(want int) (*vector.Batch, error) {
+	for a.set < len(a.main.sets) && a.group == a.main.sets[a.set].values.Rows {
+		a.set, a.group = a.set+1, 0
+	}
+	if a.set == len(a.main.sets) {
+		return nil, nil
+	}
+	s, from, keys := a.main.sets[a.set], a.group, len(a.node.Keys)
+	a.group = min(from+want, s.values.Rows)
+	a.out.Rows = a.group - from
+	for at, col := range a.out.Cols[:keys] {
+		if i := slices.Index(s.keys, at); i >= 0 {
+			col.CopyRange(s.values.Cols[i], from, a.group)
+		} else {
+			col.Fill(vector.Null, a.out.Rows)
+		}
+	}
+	for i, state := range s.states {
+		if err := state.accumulator.Result(from, a.group, a.out.Cols[keys+i]); err != nil {
+			return nil, err
+		}
+	}
+	if a.node.Sets != nil {
+		a.out.Cols[len(a.out.Cols)-1].Fill(vector.IntDatum(int64(a.set)), a.out.Rows)
+	}
+	return a.out, a.Interrupted()
+}

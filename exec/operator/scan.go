@@ -1,0 +1,260 @@
+package operator
+
+import (
+	"slices"
+
+	"github.com/tarn/tarn/exec/expr"
+	"github.com/tarn/tarn/kv"
+	"github.com/tarn/tarn/kv/codec"
+	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/kv/segment"
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/plan"
+)
+
+// A spanReader reads spans of a table or an index, one after another.
+type spanReader struct {
+	*Program
+	storage kv.TableID
+	columns []schema.Column
+	wanted  int
+	access  *access
+	bounds  []segment.Bound
+
+	scan    kv.Scan
+	reading bool
+	reader  interface {
+		Attach(*kv.Scan)
+		Next(limit int) (*vector.Batch, error)
+	}
+	out vector.Batch
+}
+
+// newSpanReader reads columns, of which it returns the first wanted.
+func (b builder) newSpanReader(storage kv.TableID, columns []schema.Column, wanted int, a *access, bounds []segment.Bound) *spanReader {
+	r := &spanReader{Program: b.Program, storage: storage, columns: columns, wanted: wanted, access: a, bounds: bounds}
+	if a.ordered {
+		r.reader = kv.NewOrderedReader(slices.Insert(slices.Clone(columns), wanted, schema.KeyColumn), wanted+1, a.reverse)
+	} else {
+		r.reader = kv.NewReader(columns, wanted)
+	}
+	return r
+}
+
+// advance starts on the next span, if there is one.
+func (r *spanReader) advance() error {
+	span, ok := r.access.nextSpan()
+	if r.reading = ok; !ok {
+		return nil
+	}
+	err := r.scan.Start(&r.view, r.storage, span, r.bounds)
+	r.reader.Attach(&r.scan)
+	return err
+}
+
+func (r *spanReader) Next(want int) (*vector.Batch, error) {
+	for r.reading {
+		batch, err := r.reader.Next(want)
+		if err == nil {
+			err = r.Interrupted()
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case batch == nil && r.access == nil:
+			return nil, nil
+		case batch == nil:
+			if err := r.advance(); err != nil {
+				return nil, err
+			}
+		case batch.Rows > 0:
+			r.out.Cols, r.out.Rows = batch.Cols[:r.wanted], batch.Rows
+			return &r.out, nil
+		default:
+			want = min(2*want, r.BatchRows)
+		}
+	}
+	return nil, nil
+}
+
+func (r *spanReader) close() {
+	r.reader.Attach(nil)
+	r.scan.Stop()
+}
+
+// A bounder evaluates the bounds of a scan.
+type bounder struct {
+	values      []expr.Evaluator
+	comparisons []builtin.Comparison
+	bounds      []segment.Bound
+}
+
+// eval reports whether any row can pass.
+func (b *bounder) eval() (possible bool, err error) {
+	for i, e := range b.values {
+		value, err := expr.Value(e)
+		if value.Null {
+			return false, err
+		}
+		bound, comparison := &b.bounds[i], b.comparisons[i]
+		strict := comparison&builtin.Equal == 0
+		bound.Lo, bound.Hi, bound.LoStrict, bound.HiStrict = vector.Null, vector.Null, strict, strict
+		if comparison&builtin.Less == 0 {
+			bound.Lo = value
+		}
+		if comparison&builtin.Greater == 0 {
+			bound.Hi = value
+		}
+	}
+	return true, nil
+}
+
+func (b builder) scan(n *plan.Scan) Operator {
+	a := b.access(n.Access)
+	byKey := a.point || n.Access != nil && !n.Access.Key.Index.Primary
+	columns := slices.Clone(n.Stored)
+	var bounds bounder
+	for _, bound := range n.Bounds {
+		at := schema.Find(columns, bound.Stored.ID)
+		if at < 0 {
+			at, columns = len(columns), append(columns, bound.Stored)
+		}
+		if a.ordered && !byKey && at >= len(n.Cols) {
+			at++ // The key comes first.
+		}
+		bounds.values, bounds.comparisons = append(bounds.values, b.compiler.Over(nil).Compile(bound.Value)), append(bounds.comparisons, bound.Comparison)
+		bounds.bounds = append(bounds.bounds, segment.Bound{Column: at})
+	}
+	if !byKey {
+		return &tableScan{b.newSpanReader(n.Table.Storage, columns, len(n.Cols), a, bounds.bounds), bounds}
+	}
+	f := &fetch{
+		Program: b.Program, access: a, bounder: bounds, rows: kv.NewLookup(n.Table.Storage, columns), all: vector.NewBatch(schema.Kinds(columns)),
+	}
+	f.out.Cols = f.all.Cols[:len(n.Cols)]
+	if index := n.Access.Key.Index; !index.Primary {
+		entry := catalog.IndexSchema(index).Columns
+		if f.entries = vector.NewBatch(schema.Kinds(entry)); a.point {
+			f.unique = kv.NewLookup(index.Storage, entry)
+		} else {
+			f.index = b.newSpanReader(index.Storage, entry, 1, a, nil)
+		}
+	}
+	return f
+}
+
+// A tableScan reads a table column by column.
+type tableScan struct {
+	*spanReader
+	bounder bounder
+}
+
+func (s *tableScan) Open() error {
+	s.reading = false
+	if possible, err := s.bounder.eval(); !possible {
+		return err
+	}
+	if err := s.access.start(); err != nil {
+		return err
+	}
+	return s.advance()
+}
+
+func (s *tableScan) ways() (int, error) {
+	if !s.reading || s.access.ordered || s.access.anyOf != nil || s.scan.Rows() < s.ParallelRows {
+		return 1, nil
+	}
+	return s.scan.Morsels(), nil
+}
+
+func (s *tableScan) split() Operator {
+	r := &spanReader{Program: s.Program, wanted: s.wanted, reading: true, reader: kv.NewReader(s.columns, s.wanted)}
+	r.reader.Attach(&s.scan)
+	return &tableScan{spanReader: r}
+}
+
+// A fetch reads rows one by one: by their keys, or by those that an index holds.
+type fetch struct {
+	*Program
+	access  *access
+	bounder bounder
+	rows    *kv.Lookup
+	// At most one of these is set, for an index.
+	unique  *kv.Lookup
+	index   *spanReader
+	entries *vector.Batch
+
+	done bool
+	all  *vector.Batch
+	out  vector.Batch
+	kept segment.Rows
+}
+
+func (f *fetch) Open() error {
+	possible, err := f.bounder.eval()
+	if f.done = !possible; f.done {
+		return err
+	}
+	if err := f.access.start(); err != nil || f.index == nil {
+		return err
+	}
+	return f.index.advance()
+}
+
+func (f *fetch) Next(want int) (_ *vector.Batch, err error) {
+	for ; !f.done; want = min(2*want, f.BatchRows) {
+		f.all.Reset(0)
+		if f.index != nil {
+			err = f.readSpans(want)
+		} else {
+			err = f.readPoints(want)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if f.out.Rows = f.kept.Within(f.bounder.bounds, f.all, f.out.Cols); f.out.Rows > 0 {
+			return &f.out, nil
+		}
+	}
+	return nil, nil
+}
+
+func (f *fetch) readSpans(want int) error {
+	entries, err := f.index.Next(want)
+	if f.done = entries == nil; f.done {
+		return err
+	}
+	return f.readEntries(entries)
+}
+
+func (f *fetch) readEntries(entries *vector.Batch) error {
+	for _, key := range entries.Cols[0].Strings() {
+		if _, err := f.rows.Append(&f.view, codec.Bytes(key), f.all); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *fetch) readPoints(want int) (err error) {
+	lookup, out := f.rows, f.all
+	if f.unique != nil {
+		lookup, out = f.unique, f.entries
+		out.Reset(0)
+	}
+	for out.Rows < want && err == nil && f.access.more() {
+		_, err = lookup.Append(&f.view, f.access.nextPrefix(), out)
+	}
+	if f.done = !f.access.more(); err != nil || f.unique == nil {
+		return err
+	}
+	return f.readEntries(f.entries)
+}
+
+func (f *fetch) close() {
+	if f.index != nil {
+		f.index.close()
+	}
+}
