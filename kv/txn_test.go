@@ -94,6 +94,29 @@ func TestOnlySerializableRefusesWriteSkew(t *testing.T) {
 	}
 }
 
+func TestConflictsSurviveTheBoundsOnMemory(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, s *Store, l ledger, a, b *Txn) {
+		other := newLedger(t, s, 1, 1)
+		for _, overflow := range []func(){
+			func() {
+				for range maxReads {
+					a.reads.add(TableID(l), codec.Span{Lo: accountKey(3)}, true)
+				}
+			},
+			func() { s.history.bytes += maxHistoryBytes },
+		} {
+			a.StartStatement()
+			overflow()
+			_, _, err := l.sum(a, 0, 1)
+			commitAfter(t, b, errors.Join(err, other.add(b, 0, 1, 1)))
+			require.True(t, a.Advance())
+			commitAfter(t, b, l.add(b, 0, 1, 1))
+			require.False(t, a.Advance())
+			a.Rollback()
+		}
+	})
+}
+
 func TestVacatedKeyHidesTheOldRowAndItsIndexEntry(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, s *Store, l ledger, a, b *Txn) {
 		index, entries := TableID(s.NewID()), []row{{{Str: "entry"}}}

@@ -23,7 +23,7 @@ const maxBlockBytes = 64 << 20
 type Writer struct {
 	meta    *Meta
 	out     io.Writer
-	parquet *parquet.Writer
+	parquet *parquet.GenericWriter[any]
 	filter  pebble.FilterWriter
 
 	block        *vector.Batch // The stored columns, then the key.
@@ -108,7 +108,7 @@ func (w *Writer) start() {
 			options = append(options, parquet.SkipPageBounds(column.Name))
 		}
 	}
-	w.parquet = parquet.NewWriter(w.out, append(options, parquet.NewSchema("table", root))...)
+	w.parquet = parquet.NewGenericWriter[any](w.out, append(options, parquet.NewSchema("table", root))...)
 }
 
 func (w *Writer) flushBlock() error {
