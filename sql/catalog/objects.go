@@ -119,6 +119,8 @@ type Index struct {
 	// Storage is 0 for the primary key, and for an index of a method that holds no entries.
 	Storage kv.TableID `json:",omitempty"`
 	Parts   []IndexPart
+	// Include lists the columns of its INCLUDE. Entries do not hold them.
+	Include []schema.ColumnID `json:",omitempty"`
 	// Predicate, if set, says which rows it holds.
 	Predicate        *Source `json:",omitempty"`
 	Method           string
@@ -141,6 +143,8 @@ type Check struct {
 	OID  OID
 	Name string
 	Expr *Source
+	// NotValid means that values older than the constraint may fail it.
+	NotValid bool `json:",omitempty"`
 }
 
 // A Sequence is the options of a sequence. Its value is not in the catalog.

@@ -1,0 +1,204 @@
+package ddl
+
+import (
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tarn/tarn/kv/lock"
+	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/parse"
+	"github.com/tarn/tarn/sql/pgerror"
+)
+
+// unbuiltActions names, by a word in its constant, each action of ALTER TABLE that is not built.
+var unbuiltActions = []struct{ word, feature string }{
+	{"Trig", "enabling or disabling a trigger"},
+	{"Rule", "enabling or disabling a rule"},
+	{"RowSecurity", "row-level security"},
+	{"Inherit", "table inheritance"},
+	{"Partition", "table partitioning"},
+	{"Cluster", "CLUSTER"},
+	{"ReplicaIdentity", "REPLICA IDENTITY"},
+	{"AlterConstraint", "ALTER CONSTRAINT"},
+	{"GenericOptions", "a foreign table"},
+	{"Of", "a typed table"},
+}
+
+// openToAlter locks the relation of an ALTER. As in PostgreSQL, ALTER TABLE serves for all kinds but types.
+func (d *definer) openToAlter(v *pg.RangeVar, objectType pg.ObjectType, mode lock.Mode, missingOK bool) (entry, bool) {
+	kind, built := relationKinds[objectType]
+	if !built {
+		unsupported("%s", d.result.Tag)
+	}
+	e, found := d.openIfExists(v, mode, missingOK)
+	if found && kind != catalog.TableKind {
+		e.require(kind)
+	} else if found && e.Kind == catalog.CompositeKind {
+		fail(pgerror.New(pgerror.WrongObjectType, `"%s" is a composite type`, e.Name).WithHint("Use ALTER TYPE instead."))
+	}
+	return e.changeable(), found
+}
+
+// alterMode is the lock that a list of actions needs.
+func alterMode(actions []*pg.Node) lock.Mode {
+	for _, node := range actions {
+		switch node.GetAlterTableCmd().Subtype {
+		case pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions,
+			pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions, pg.AlterTableType_AT_ValidateConstraint:
+		default:
+			return lock.AccessExclusive
+		}
+	}
+	return lock.ShareUpdateExclusive
+}
+
+func (d *definer) alterTable(n *pg.AlterTableStmt) {
+	e, found := d.openToAlter(n.Relation, n.Objtype, alterMode(n.Cmds), n.MissingOk)
+	if !found {
+		return
+	}
+	// Drops come first and one by one, since each may reach other objects.
+	var rest []*pg.AlterTableCmd
+	for _, node := range n.Cmds {
+		action := node.GetAlterTableCmd()
+		if requireApplicable(action, e); !d.dropPart(d.catalog().Relation(e.OID), action) {
+			rest = append(rest, action)
+		}
+	}
+	if rest == nil {
+		return
+	}
+	a := d.alter(d.catalog().Relation(e.OID))
+	for _, action := range rest {
+		a.schedule(action, e.kind())
+	}
+	a.finish()
+}
+
+func requireApplicable(action *pg.AlterTableCmd, e entry) {
+	applies := e.kind() == catalog.TableKind
+	switch action.Subtype {
+	case pg.AlterTableType_AT_ChangeOwner:
+		applies = true
+	case pg.AlterTableType_AT_AddColumn, pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_AlterColumnType:
+		applies = applies || e.kind() == catalog.CompositeKind
+	case pg.AlterTableType_AT_ColumnDefault:
+		applies = applies || e.kind() == catalog.ViewKind
+	case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
+		applies = e.kind() != catalog.SequenceKind
+	case pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged:
+		applies = applies || e.kind() == catalog.SequenceKind
+	case pg.AlterTableType_AT_SetTableSpace, pg.AlterTableType_AT_SetStatistics:
+		applies = applies || e.kind() == catalog.IndexKind
+	}
+	if !applies {
+		failWith(pgerror.WrongObjectType, `this ALTER action cannot be performed on %s "%s"`, e.kind(), e.name())
+	}
+}
+
+// dropPart runs an action if it is one that drops something, and reports whether it was.
+func (d *definer) dropPart(r *catalog.Relation, action *pg.AlterTableCmd) bool {
+	var target part
+	var missing *pgerror.Error
+	switch name := action.Name; action.Subtype {
+	case pg.AlterTableType_AT_DropColumn:
+		if i := r.ColumnNamed(name); i >= 0 {
+			target = columnOf(r.OID, r.Columns[i].ID)
+		} else if missing = undefinedColumn(r, name); isSystemColumn(r, name) {
+			failWith(pgerror.FeatureNotSupported, `cannot drop system column "%s"`, name)
+		}
+	case pg.AlterTableType_AT_DropConstraint:
+		var found bool
+		if target, found = constraintNamed(r, name); !found {
+			missing = undefinedConstraint(r, name)
+		}
+	case pg.AlterTableType_AT_DropIdentity:
+		if column := d.alter(r).column(name); column.Identity != 0 {
+			d.dropIdentity(r, name)
+			return true
+		} else {
+			missing = notIdentity(r, column)
+		}
+	default:
+		return false
+	}
+	if missing != nil {
+		d.failOrSkip(action.MissingOk, missing)
+	} else {
+		d.drop(d.path().Database.OID, []part{target}, reachOf(action.Behavior))
+	}
+	return true
+}
+
+// schedule gives an action its place among the steps.
+func (a *alteration) schedule(action *pg.AlterTableCmd, kind catalog.RelationKind) {
+	onColumn := func(p pass, step func(*catalog.Column)) { a.at(p, func() { step(a.column(action.Name)) }) }
+	switch def := action.Def; action.Subtype {
+	case pg.AlterTableType_AT_AddColumn:
+		a.at(columnPass, func() {
+			if name := def.GetColumnDef().Colname; a.table.ColumnNamed(name) >= 0 {
+				a.failOrSkip(action.MissingOk, duplicateColumn(a.table, name))
+			} else {
+				a.addColumn(def.GetColumnDef())
+			}
+		})
+	case pg.AlterTableType_AT_AlterColumnType:
+		onColumn(retypePass, func(c *catalog.Column) { a.retype(c, def.GetColumnDef()) })
+	case pg.AlterTableType_AT_ColumnDefault:
+		when := lastPass
+		if def == nil {
+			when = loosenPass
+		}
+		onColumn(when, func(c *catalog.Column) { a.changeDefault(c, def) })
+	case pg.AlterTableType_AT_SetNotNull:
+		onColumn(checkPass, func(c *catalog.Column) { c.NotNull = true })
+	case pg.AlterTableType_AT_DropNotNull:
+		onColumn(loosenPass, a.dropNotNull)
+	case pg.AlterTableType_AT_SetExpression:
+		onColumn(defaultPass, func(c *catalog.Column) { a.changeGeneration(c, def) })
+	case pg.AlterTableType_AT_DropExpression:
+		onColumn(loosenPass, func(c *catalog.Column) { a.dropGeneration(c, action.MissingOk) })
+	case pg.AlterTableType_AT_AddIdentity:
+		onColumn(lastPass, func(c *catalog.Column) { a.makeIdentity(c, def.GetConstraint()) })
+	case pg.AlterTableType_AT_SetIdentity:
+		onColumn(lastPass, func(c *catalog.Column) { a.changeIdentity(c, def.GetList().Items) })
+	case pg.AlterTableType_AT_AddConstraint:
+		a.addConstraint(def.GetConstraint(), parse.Strings(def.GetConstraint().Keys))
+	case pg.AlterTableType_AT_ValidateConstraint:
+		a.at(lastPass, func() { a.validateConstraint(action.Name) })
+	default:
+		a.at(lastPass, func() { a.checkHint(action, kind) })
+	}
+}
+
+// checkHint checks an action that changes nothing here.
+func (a *alteration) checkHint(action *pg.AlterTableCmd, kind catalog.RelationKind) {
+	switch action.Subtype {
+	case pg.AlterTableType_AT_ChangeOwner:
+		checkRole(action.Newowner.Rolename)
+	case pg.AlterTableType_AT_SetRelOptions:
+		hints := map[catalog.RelationKind][]string{catalog.TableKind: tableHints, catalog.IndexKind: indexHints, catalog.ViewKind: viewHints}
+		checkHints(action.Def.GetList().Items, hints[kind])
+	case pg.AlterTableType_AT_SetOptions:
+		a.column(action.Name)
+		checkHints(action.Def.GetList().Items, columnHints)
+	case pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_ResetOptions, pg.AlterTableType_AT_SetStorage, pg.AlterTableType_AT_SetCompression:
+		if kind == catalog.TableKind {
+			a.column(action.Name)
+		}
+	case pg.AlterTableType_AT_SetTableSpace:
+		checkTablespace(action.Name)
+	case pg.AlterTableType_AT_SetAccessMethod:
+		checkTableMethod(action.Name)
+	case pg.AlterTableType_AT_ResetRelOptions, pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged,
+		pg.AlterTableType_AT_DropOids, pg.AlterTableType_AT_DropCluster:
+	default:
+		for _, unbuilt := range unbuiltActions {
+			if strings.Contains(action.Subtype.String(), unbuilt.word) {
+				unsupported("%s", unbuilt.feature)
+			}
+		}
+		unsupported("this form of %s", a.result.Tag)
+	}
+}
