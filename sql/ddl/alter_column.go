@@ -73,13 +73,17 @@ func (a *alteration) changeIdentity(column *catalog.Column, nodes []*pg.Node) {
 	a.changeSequence(sequence, a.field(column).Type, clauses)
 }
 
-func (d *definer) dropIdentity(r *catalog.Relation, name string) {
-	a := d.alter(r)
+// dropIdentity is a whole alteration, since the table must let go of its sequence before that is dropped.
+func (a *alteration) dropIdentity(name string, missingOK bool) {
 	column := a.column(name)
-	sequence := d.identitySequence(r, column)
+	if column.Identity == 0 {
+		a.failOrSkip(missingOK, notIdentity(a.table, column))
+		return
+	}
+	sequence := a.identitySequence(a.table, column)
 	column.Identity, column.Default = 0, nil
 	a.finish()
-	d.drop(d.path().Database.OID, []part{whole(sequence.OID)}, restrict)
+	a.drop(a.path().Database.OID, []part{whole(sequence.OID)}, restrict)
 }
 
 func (a *alteration) retype(column *catalog.Column, def *pg.ColumnDef) {
@@ -97,6 +101,7 @@ func (a *alteration) retype(column *catalog.Column, def *pg.ColumnDef) {
 	a.rewrite, a.unpublished = a.rewrite || def.RawDefault != nil || !widens(from, to), true
 	a.requireUnheld()
 	a.requireUnread(column)
+	a.requireUnselected(a.table, column.Name, new(demolition))
 	for _, index := range a.table.Indexes {
 		a.requireOrderedColumns(index)
 	}
@@ -134,7 +139,6 @@ func (a *alteration) requireUnread(column *catalog.Column) {
 
 // retypeDefault checks that a column's default suits its new type.
 func (a *alteration) retypeDefault(column *catalog.Column, old *types.Type) {
-	var err error
 	if node := must(parse.Expr(column.Default.SQL)); node.GetAConst().GetSval() != nil {
 		// The literal took the old type, and must not be read anew as another.
 		home := catalog.SystemSchemaName
@@ -143,7 +147,8 @@ func (a *alteration) retypeDefault(column *catalog.Column, old *types.Type) {
 		}
 		column.Default = a.store(cast(node, home, old.Name), bind.Use{}).Source
 	}
-	if _, err = bind.Default(a.Env(), column); pgerror.Is(err, pgerror.DatatypeMismatch) {
+	_, err := bind.Default(a.Env(), column)
+	if pgerror.Is(err, pgerror.DatatypeMismatch) {
 		failWith(pgerror.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, a.field(column).Type)
 	}
 	check(err)

@@ -18,7 +18,7 @@ var unbuiltActions = []struct{ word, feature string }{
 	{"RowSecurity", "row-level security"},
 	{"Inherit", "table inheritance"},
 	{"Partition", "table partitioning"},
-	{"Cluster", "CLUSTER"},
+	{"ClusterOn", "CLUSTER"},
 	{"ReplicaIdentity", "REPLICA IDENTITY"},
 	{"AlterConstraint", "ALTER CONSTRAINT"},
 	{"GenericOptions", "a foreign table"},
@@ -114,12 +114,8 @@ func (d *definer) dropPart(r *catalog.Relation, action *pg.AlterTableCmd) bool {
 			missing = undefinedConstraint(r, name)
 		}
 	case pg.AlterTableType_AT_DropIdentity:
-		if column := d.alter(r).column(name); column.Identity != 0 {
-			d.dropIdentity(r, name)
-			return true
-		} else {
-			missing = notIdentity(r, column)
-		}
+		d.alter(r).dropIdentity(name, action.MissingOk)
+		return true
 	default:
 		return false
 	}

@@ -120,6 +120,31 @@ func (d *definer) run(node *pg.Node) {
 		d.createSequence(n.CreateSeqStmt)
 	case *pg.Node_AlterSeqStmt:
 		d.alterSequence(n.AlterSeqStmt)
+	case *pg.Node_CreateSchemaStmt:
+		d.createSchema(n.CreateSchemaStmt)
+	case *pg.Node_CompositeTypeStmt:
+		d.createComposite(n.CompositeTypeStmt)
+	case *pg.Node_CreateRangeStmt:
+		d.createRange(n.CreateRangeStmt)
+	case *pg.Node_CreateEnumStmt:
+		d.createEnum(n.CreateEnumStmt)
+	case *pg.Node_AlterEnumStmt:
+		d.alterEnum(n.AlterEnumStmt)
+	case *pg.Node_CreateDomainStmt:
+		d.createDomain(n.CreateDomainStmt)
+	case *pg.Node_AlterDomainStmt:
+		d.alterDomain(n.AlterDomainStmt)
+	case *pg.Node_RenameStmt:
+		d.rename(n.RenameStmt)
+	case *pg.Node_AlterObjectSchemaStmt:
+		d.setSchema(n.AlterObjectSchemaStmt)
+	case *pg.Node_AlterOwnerStmt:
+		d.checkOwner(n.AlterOwnerStmt)
+	case *pg.Node_DefineStmt:
+		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_TYPE {
+			unsupported("CREATE TYPE of a base or shell type")
+		}
+		unsupported("%s", d.result.Tag)
 	case *pg.Node_DropStmt:
 		d.dropObjects(n.DropStmt)
 	case *pg.Node_LockStmt:

@@ -51,10 +51,17 @@ type dependency struct {
 type graph struct {
 	*catalog.Catalog
 	dependents map[part][]dependency
+	texts      []text
+}
+
+// A text is a stored query or expression, and the part that it belongs to.
+type text struct {
+	*catalog.Source
+	part part
 }
 
 func newGraph(c *catalog.Catalog, database catalog.OID) *graph {
-	g := &graph{c, map[part][]dependency{}}
+	g := &graph{Catalog: c, dependents: map[part][]dependency{}}
 	for t := range c.AllTypes(database) {
 		g.add(whole(t.OID), whole(t.Parent), false)
 		g.addType(whole(t.OID), t.Base)
@@ -120,6 +127,7 @@ func (g *graph) addSource(p part, s *catalog.Source) {
 	if s == nil {
 		return
 	}
+	g.texts = append(g.texts, text{s, p})
 	for _, oid := range sourceObjects(g.Catalog, s) {
 		g.add(p, whole(oid), false)
 	}
@@ -178,7 +186,7 @@ type holder struct {
 func (d *definer) holders(object catalog.Object, mode lock.Mode) []holder {
 	return settle(d, mode, func() (list []holder, tables []catalog.OID) {
 		c := d.catalog()
-		for r := range c.AllRelations(c.Object(object.Head().Parent).Head().Parent) {
+		for r := range c.AllRelations(databaseOf(c, object)) {
 			for i, column := range r.Columns {
 				if r.Kind == catalog.TableKind && slices.Contains(typeObjects(c, column.Type), object.Head().OID) {
 					list, tables = append(list, holder{r, i}), append(tables, r.OID)
@@ -225,4 +233,9 @@ func (d *definer) describeIn(r *catalog.Relation, p part) string {
 
 func checkWithOID(checks []catalog.Check, oid uint32) int {
 	return slices.IndexFunc(checks, func(c catalog.Check) bool { return c.OID == catalog.OID(oid) })
+}
+
+// databaseOf returns the database of a relation or a type.
+func databaseOf(c *catalog.Catalog, object catalog.Object) catalog.OID {
+	return c.Object(object.Head().Parent).Head().Parent
 }

@@ -9,7 +9,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tarn/tarn/kv/lock"
-	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/pgerror"
 )
@@ -63,8 +62,10 @@ func (d *definer) dropTarget(objectType pg.ObjectType, node *pg.Node) (target pa
 		return part{}, undefinedSchema(name)
 	case pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW, pg.ObjectType_OBJECT_SEQUENCE, pg.ObjectType_OBJECT_INDEX:
 		return d.relationToDrop(d.qualified(node.GetList().Items), relationKinds[objectType])
+	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
+		return d.typeToDrop(node.GetTypeName(), objectType)
 	default:
-		return part{}, must[*pgerror.Error](nil, pgerror.Unsupported("%s", d.result.Tag))
+		panic(failure{pgerror.Unsupported("%s", d.result.Tag)})
 	}
 }
 
@@ -88,6 +89,23 @@ func (d *definer) relationToDrop(name catalog.Name, kind catalog.RelationKind) (
 		d.refuseRequired(d.describe(target), d.describe(columnOf(e.Sequence.Owner, e.Sequence.OwnerColumn)))
 	}
 	return target, nil
+}
+
+func (d *definer) typeToDrop(n *pg.TypeName, objectType pg.ObjectType) (target part, missing *pgerror.Error) {
+	name := d.qualified(n.Names)
+	t, object := d.findType(name, objectType, lock.AccessExclusive)
+	if t == nil {
+		return part{}, d.undefinedType(name)
+	} else if n.ArrayBounds != nil && t.Array != nil {
+		t = t.Array
+	}
+	switch r, isRelation := object.(*catalog.Relation); {
+	case object == nil:
+		failWith(pgerror.DependentObjectsStillExist, "cannot drop type %s because it is required by the database system", t)
+	case t.Base == nil && t.IsArray(), isRelation && r.Kind != catalog.CompositeKind:
+		d.refuseRequired("type "+t.String(), d.describe(whole(object.Head().OID)))
+	}
+	return whole(object.Head().OID), nil
 }
 
 // refuseRequired refuses to drop what only implements something else.
@@ -123,16 +141,15 @@ func (g *graph) demolition(targets []part) *demolition {
 		expected[target] = true
 		visit(target)
 	}
-	m.cascades = slices.DeleteFunc(m.cascades, func(c dependency) bool {
-		p := c.part
-		return expected[p] || p.kind != wholePart && m.doomed[whole(p.object)] ||
-			p.kind == defaultPart && m.doomed[part{p.object, columnPart, p.id}]
-	})
+	m.cascades = slices.DeleteFunc(m.cascades, func(c dependency) bool { return expected[c.part] || m.takesOwner(c.part) })
 	return m
 }
 
-func (m *demolition) takesColumn(object catalog.OID, id schema.ColumnID) bool {
-	return m.doomed[whole(object)] || m.doomed[columnOf(object, id)]
+// takes reports whether a part goes, by itself or with what it belongs to.
+func (m *demolition) takes(p part) bool { return m.doomed[p] || m.takesOwner(p) }
+
+func (m *demolition) takesOwner(p part) bool {
+	return p.kind != wholePart && m.doomed[whole(p.object)] || p.kind == defaultPart && m.doomed[part{p.object, columnPart, p.id}]
 }
 
 func (m *demolition) remainingChecks(owner catalog.OID, checks []catalog.Check) []catalog.Check {
@@ -206,15 +223,20 @@ func (d *definer) strip(object catalog.Object, m *demolition) {
 		r := a.table
 		r.Checks = m.remainingChecks(r.OID, r.Checks)
 		r.Indexes = slices.DeleteFunc(r.Indexes, func(index *catalog.Index) bool { return m.doomed[indexOf(r.OID, index)] })
-		r.Columns = slices.DeleteFunc(r.Columns, func(c catalog.Column) bool { return m.takesColumn(r.OID, c.ID) })
+		r.Columns = slices.DeleteFunc(r.Columns, func(c catalog.Column) bool { return m.takes(columnOf(r.OID, c.ID)) })
 		for i := range r.Columns {
 			if c := &r.Columns[i]; m.doomed[part{r.OID, defaultPart, uint32(c.ID)}] {
 				c.Default, c.Identity = nil, 0
 			}
 		}
 		if len(r.Columns) < len(object.Columns) {
+			for _, column := range object.Columns {
+				if m.takes(columnOf(r.OID, column.ID)) {
+					d.requireUnselected(r, column.Name, m)
+				}
+			}
 			for _, h := range d.holders(r, lock.AccessShare) {
-				if !m.takesColumn(h.table.OID, h.table.Columns[h.column].ID) {
+				if !m.takes(columnOf(h.table.OID, h.table.Columns[h.column].ID)) {
 					fail(h.inTheWayOf(r))
 				}
 			}

@@ -4,7 +4,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tarn/tarn/kv/lock"
-	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/types"
@@ -54,11 +53,11 @@ func (a *alteration) addIdentity(column *catalog.Column, c *pg.Constraint) {
 	a.restartNew(a.addSequence(column, name, newSequenceOptions(t, options)), options)
 }
 
-// ownedSequences locks and lists the sequences that a table owns or, with a column other than 0, that this one does.
-func (d *definer) ownedSequences(table *catalog.Relation, column schema.ColumnID) []*catalog.Relation {
+// ownedSequences locks and lists the sequences that a table owns.
+func (d *definer) ownedSequences(table *catalog.Relation) []*catalog.Relation {
 	return settle(d, lock.AccessExclusive, func() (owned []*catalog.Relation, oids []catalog.OID) {
 		for _, r := range d.catalog().Relations(table.Parent) {
-			if s := r.Sequence; s != nil && s.Owner == table.OID && (column == 0 || s.OwnerColumn == column) {
+			if s := r.Sequence; s != nil && s.Owner == table.OID {
 				owned, oids = append(owned, r), append(oids, r.OID)
 			}
 		}

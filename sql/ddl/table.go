@@ -118,7 +118,7 @@ func (d *definer) truncate(n *pg.TruncateStmt) {
 	for _, node := range n.Relations {
 		r := d.open(node.GetRangeVar(), lock.AccessExclusive).require(catalog.TableKind).changeable().Relation
 		if d.empty(r); n.RestartSeqs {
-			for _, sequence := range d.ownedSequences(r, 0) {
+			for _, sequence := range d.ownedSequences(r) {
 				d.replaceSequence(sequence, sequence.Sequence, sequence.Sequence.Start, false)
 			}
 		}
