@@ -17,12 +17,17 @@ func List(f func(c *Call, args []Datum, emit func(row ...Datum)) error) Impl {
 	return Generate(func(c *Call, args []Datum) (RowSource, error) {
 		var cells []Datum
 		err := f(c, args, func(row ...Datum) { cells = append(cells, row...) })
-		return func(out *vector.Batch, limit int) error {
-			for ; limit > 0 && len(cells) > 0; limit-- {
-				out.AppendRow(cells)
-				cells = cells[len(out.Cols):]
-			}
-			return nil
-		}, err
+		return Cells(cells), err
 	})
+}
+
+// Cells yields rows that are already made, and laid end to end.
+func Cells(cells []Datum) RowSource {
+	return func(out *vector.Batch, limit int) error {
+		for ; limit > 0 && len(cells) > 0; limit-- {
+			out.AppendRow(cells)
+			cells = cells[len(out.Cols):]
+		}
+		return nil
+	}
 }

@@ -1,0 +1,27 @@
+package pgcatalog
+
+import (
+	"github.com/tarn/tarn/sql/catalog"
+)
+
+var _ = declare(1249, "pg_attribute", `attrelid oid, attname name, atttypid oid, attstattarget int4 = -1, attlen int2,
+	attnum int2, attndims int4, attcacheoff int4 = -1, atttypmod int4, attbyval bool, attalign char, attstorage char,
+	attcompression char = '', attnotnull bool, atthasdef bool, atthasmissing bool, attidentity char, attgenerated char,
+	attisdropped bool = f, attislocal bool = t, attinhcount int4 = 0, attcollation oid, attacl text[] = NULL,
+	attoptions text[] = NULL, attfdwoptions text[] = NULL, attmissingval text[] = NULL`,
+	func(s scope, emit emitter) error {
+		attribute := func(owner oid, c catalog.Column) {
+			t := s.Path.Type(c.Type)
+			emit(owner, c.Name, c.Type, t.Len, c.ID, either(t.IsArray(), 1, 0), c.Typmod, byValue(t), alignment(t), storage(t),
+				c.NotNull, hasDefault(c), c.Missing != nil, c.Identity, either(c.Generated, "s", ""), collation(t))
+		}
+		for _, r := range s.relations() {
+			for _, c := range r.Columns {
+				attribute(r.OID, c)
+			}
+		}
+		return nil
+	})
+
+// hasDefault is false for an identity column, whose next value PostgreSQL does not count as a default.
+func hasDefault(c catalog.Column) bool { return c.Default != nil && c.Identity == 0 }

@@ -1,0 +1,75 @@
+package pgcatalog
+
+import (
+	"slices"
+
+	"github.com/tarn/tarn/kv"
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/catalog"
+)
+
+// The access methods that PostgreSQL has always numbered so.
+var accessMethods = map[string]oid{"heap": 2, "btree": 403, "hash": 405, "gist": 783, "gin": 2742, "brin": 3580, "spgist": 4000}
+
+// pageBytes is the unit of relpages.
+const pageBytes = 8192
+
+// relations lists the system's relations, and then those of the current database.
+func (s scope) relations() (list []*catalog.Relation) {
+	for _, t := range system.all {
+		list = append(list, &t.Relation)
+	}
+	return slices.AppendSeq(list, s.Path.AllRelations(s.Path.Database.OID))
+}
+
+func isSystem(id oid) bool { return id < kv.FirstID }
+
+// rowType is 0 for a relation that has none.
+func rowType(r *catalog.Relation) oid {
+	return either(isSystem(r.OID) || r.Kind == catalog.SequenceKind, 0, r.RowType())
+}
+
+var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, reltype oid, reloftype oid = 0, relowner oid = 10,
+	relam oid, relfilenode oid, reltablespace oid = 0, relpages int4, reltuples float4, relallvisible int4 = 0,
+	reltoastrelid oid = 0, relhasindex bool, relisshared bool = f, relpersistence char, relkind char, relnatts int2,
+	relchecks int2, relhasrules bool, relhastriggers bool = f, relhassubclass bool = f, relrowsecurity bool = f,
+	relforcerowsecurity bool = f, relispopulated bool = t, relreplident char, relispartition bool = f, relrewrite oid = 0,
+	relfrozenxid oid = 0, relminmxid oid = 0, relacl text[] = NULL, reloptions text[] = NULL, relpartbound text = NULL`,
+	func(s scope, emit emitter) error {
+		for _, r := range s.relations() {
+			isTable, persistence := r.Kind == catalog.TableKind, either(r.Temporary, 't', 'p')
+			rows, bytes := s.size(r.Storage)
+			emit(r.OID, r.Name, r.Parent, rowType(r), either(isTable, accessMethods["heap"], 0), r.Storage, bytes/pageBytes,
+				either(isTable && r.Storage != 0, float64(rows), -1), len(r.Indexes) > 0, persistence, r.Kind, r.LastColumn,
+				len(r.Checks), r.Kind == catalog.ViewKind, either(isTable && !isSystem(r.OID), 'd', 'n'))
+			for _, index := range r.Indexes {
+				_, bytes := s.size(index.Storage)
+				emit(index.OID, index.Name, r.Parent, 0, accessMethods[index.Method], index.Storage, bytes/pageBytes,
+					float64(rows), false, persistence, catalog.IndexKind, len(index.Parts)+len(index.Include), 0, false, 'n')
+			}
+		}
+		return nil
+	})
+
+// size returns about how many rows a storage has, and the bytes of its files.
+func (s scope) size(storage kv.TableID) (rows, bytes int64) {
+	if storage == 0 {
+		return 0, 0
+	}
+	size := s.Store().Size(storage)
+	for _, file := range size.Files {
+		rows, bytes = rows+file.Rows-file.DeadRows, bytes+file.Bytes
+	}
+	return rows + size.HotRows, bytes
+}
+
+// sequenceRow is what selecting from a sequence gives: last_value, log_cnt and is_called.
+func sequenceRow(s scope, id oid) (builtin.RowSource, error) {
+	r := s.Path.Relation(id)
+	if r == nil || r.Sequence == nil {
+		return nil, missingRelation(id)
+	}
+	last, called, err := s.SequenceState(r)
+	return builtin.Cells([]datum{vector.IntDatum(last), vector.IntDatum(0), vector.BoolDatum(called)}), err
+}
