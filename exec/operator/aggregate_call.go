@@ -34,6 +34,9 @@ type aggregateState struct {
 
 func (b builder) aggregateState(c expr.Compiler, n *plan.AggregateCall) *aggregateState {
 	s := &aggregateState{node: n, call: b.NewCall(n.Args, b.query.Columns.Get(n.Col).Type), args: c.List(n.Args)}
+	for _, key := range n.Order {
+		s.call.Order = append(s.call.Order, key.Order)
+	}
 	if s.accumulator = n.Func.Aggregate(s.call); n.Filter != nil {
 		s.filter = c.Predicate(n.Filter.Conjuncts())
 	}

@@ -76,6 +76,10 @@ func (b *binder) groupCall(n *pg.FuncCall, name catalog.Name, funcs []*builtin.F
 	if name.Name == "min" || name.Name == "max" {
 		b.prepareExtreme(name, args, names, n.Location)
 	}
+	hypothetical := n.AggWithinGroup && slices.ContainsFunc(funcs, func(f *builtin.Func) bool { return f.DirectArgs >= 0 && f.Variadic })
+	if hypothetical {
+		b.prepareHypothetical(name, args, names, len(n.Args), n.Location)
+	}
 	result := b.call(name, funcs, args, names, n.FuncVariadic, n.Location)
 	call.Func, call.Args = result.Func, result.Args
 	switch orderedSet := call.Func.DirectArgs >= 0; {
@@ -85,7 +89,7 @@ func (b *binder) groupCall(n *pg.FuncCall, name catalog.Name, funcs []*builtin.F
 		failAt(n.Location, pgerror.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", name)
 	case !orderedSet && n.AggWithinGroup:
 		failAt(n.Location, pgerror.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name)
-	case orderedSet && call.Func.DirectArgs != len(n.Args):
+	case orderedSet && !hypothetical && call.Func.DirectArgs != len(n.Args):
 		fail(noSuchFunction(name, typesOf(args), names, nil).At(n.Location))
 	case call.Func.Aggregate != nil && len(args) == 0 && !n.AggStar:
 		failAt(n.Location, pgerror.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name)
@@ -108,6 +112,21 @@ func (b *binder) groupCall(n *pg.FuncCall, name catalog.Name, funcs []*builtin.F
 		call.Filter = b.condition(clause{"FILTER", b.scope.level.clause.allows & (subqueries | aggregates)}, n.AggFilter)
 	}
 	return call, result
+}
+
+// prepareHypothetical gives each value of a hypothetical row, the first arguments, the type of the column that it
+// would stand in.
+func (b *binder) prepareHypothetical(name catalog.Name, args []*plan.Expr, names []string, values int, at int32) {
+	if columns := len(args) - values; columns != values {
+		fail(noSuchFunction(name, typesOf(args), names, nil).At(at).WithHint(
+			"To use the hypothetical-set aggregate %s, the number of hypothetical direct arguments (here %d) must match the number of ordering columns (here %d).",
+			name, values, columns))
+	}
+	for i := range values {
+		pair := []*plan.Expr{args[values+i], args[i]}
+		b.unify(pair, "WITHIN GROUP")
+		args[values+i], args[i] = pair[0], pair[1]
+	}
 }
 
 // prepareExtreme gives the argument of min or max the type that PostgreSQL's overloads would.

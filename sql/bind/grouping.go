@@ -230,8 +230,8 @@ func (g *grouper) groupingValue(call grouping) *plan.Expr {
 func (g *grouper) finish(input plan.Node) plan.Node {
 	for _, call := range g.level.aggregates {
 		// The direct arguments of an ordered-set aggregate are evaluated once for each group.
-		for _, arg := range call.Args[:max(call.Func.DirectArgs, 0)] {
-			if !arg.HasSubquery() {
+		for i, arg := range call.Args {
+			if call.Func.DirectArgs >= 0 && i < len(call.Args)-len(call.Order) && !arg.HasSubquery() {
 				g.rewrite(arg)
 			}
 		}

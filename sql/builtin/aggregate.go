@@ -32,6 +32,8 @@ func ResizeStates[S any](states []S, groups int) []S {
 type Fold[S any] struct {
 	// KeepNulls passes rows with a NULL argument to Add. Otherwise they are skipped.
 	KeepNulls bool
+	// Inexact is as in Impl.
+	Inexact bool
 	// Add must not keep args.
 	Add func(c *Call, state *S, args []Datum) error
 	// Merge is nil if the order of the input matters.
@@ -41,7 +43,7 @@ type Fold[S any] struct {
 
 // Impl lifts the fold to many groups.
 func (f Fold[S]) Impl() Impl {
-	return Impl{Aggregate: func(c *Call) Accumulator {
+	return Impl{Inexact: f.Inexact, Aggregate: func(c *Call) Accumulator {
 		if f.Merge != nil {
 			return &mergingFolder[S]{folder[S]{fold: &f, call: c}}
 		}

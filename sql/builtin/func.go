@@ -8,6 +8,7 @@
 package builtin
 
 import (
+	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/types"
 )
@@ -98,8 +99,12 @@ type Impl struct {
 	Set func(c *Call, args []Datum) (RowSource, error)
 	// Aggregate returns a new accumulator with no groups.
 	Aggregate func(c *Call) Accumulator
-	// Window computes a window function for the rows of one partition.
+	// Inexact marks an aggregate that rounds as it goes, so that merging states may change its last digits.
+	Inexact bool
+	// Window computes a window function for the rows of some partitions.
 	Window WindowFunc
+	// Range is set, beside Scalar, on in_range.
+	Range RangeFunc
 	// Kinds are those of the arguments and then the result, where the body's Go types fix them.
 	Kinds []vector.Kind
 }
@@ -110,6 +115,8 @@ type Call struct {
 	// Args and Result are the types at this place, with pseudo-types resolved.
 	Args   []*types.Type
 	Result *types.Type
+	// Order has the directions of an aggregate's ORDER BY.
+	Order []codec.Order
 	// Rows is the size of the batch being evaluated.
 	Rows int
 	// State is the body's to keep between batches and executions, for example a compiled pattern.
@@ -142,5 +149,5 @@ func (f Func) InSession() Func {
 }
 
 // WithinGroup makes f an ordered-set aggregate. Its accumulator gets the direct arguments, then the ordered ones,
-// with each group's rows in the order asked for.
+// with each group's rows in the order asked for. A variadic one takes a hypothetical row as its direct arguments.
 func (f Func) WithinGroup(directArgs int) Func { f.DirectArgs = directArgs; return f }

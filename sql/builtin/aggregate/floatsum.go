@@ -10,7 +10,7 @@ import (
 
 func floatSumFuncs() []builtin.Func {
 	impl := func(single, average bool) builtin.Impl {
-		return builtin.Impl{Aggregate: func(*builtin.Call) builtin.Accumulator { return &floatSum{single: single, average: average} }}
+		return builtin.Impl{Inexact: true, Aggregate: func(*builtin.Call) builtin.Accumulator { return &floatSum{single: single, average: average} }}
 	}
 	return []builtin.Func{
 		builtin.Fn("sum(float4) float4", impl(true, false)),

@@ -42,6 +42,7 @@ func regressionFuncs() []builtin.Func {
 // statistic declares an aggregate of (y, x) that is NULL where it is not defined.
 func statistic(name string, defined func(*comoments) bool, value func(*comoments) float64) builtin.Func {
 	return fn(builtin.Fold[comoments]{
+		Inexact: true,
 		Add: func(_ *builtin.Call, m *comoments, args []builtin.Datum) error {
 			return m.add(args[0].Float, args[1].Float)
 		},

@@ -127,6 +127,7 @@ func overflowed(result, x, y float64) bool { return isInf(result) && !isInf(x) &
 
 func (p spread) approximate() builtin.Impl {
 	return builtin.Fold[moments]{
+		Inexact: true,
 		Add: func(_ *builtin.Call, m *moments, args []builtin.Datum) error {
 			return m.add(args[0].Float, squareByDividing)
 		},

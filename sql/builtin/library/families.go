@@ -16,6 +16,7 @@ import (
 	"github.com/tarn/tarn/sql/builtin/temporal"
 	"github.com/tarn/tarn/sql/builtin/text"
 	"github.com/tarn/tarn/sql/builtin/uuid"
+	"github.com/tarn/tarn/sql/builtin/windowfn"
 )
 
 // families lists every family's declarations, one per line.
@@ -34,6 +35,7 @@ func families() [][]builtin.Func {
 		jsonfn.Funcs(),
 		temporal.Funcs(),
 		aggregate.Funcs(),
+		windowfn.Funcs(),
 		number.Funcs(),
 	}
 }
