@@ -22,6 +22,8 @@ type cte struct {
 	ban string
 	// reader is the query that reads the work table.
 	reader *level
+	// traversal is set if it has a SEARCH or CYCLE clause.
+	traversal *traversal
 }
 
 type cteState uint8
@@ -92,7 +94,7 @@ func (b *binder) bindCTE(c *cte) {
 	default:
 		r = b.resolveUnknowns(b.statement(c.def.Ctequery, false))
 	}
-	if c.refs == 0 && (c.def.SearchClause != nil || c.def.CycleClause != nil) {
+	if c.refs == 0 && hasTraversal(c.def) {
 		failAt(c.def.Location, pgerror.SyntaxError, "WITH query is not recursive")
 	}
 	node := b.narrow(r.node, r.cols)
@@ -129,9 +131,6 @@ func (b *binder) copyColumns(cols []plan.ColumnID) []plan.ColumnID {
 
 // recursiveUnion binds a UNION under WITH RECURSIVE, which is recursive only if its right side names it.
 func (b *binder) recursiveUnion(c *cte, n *pg.SelectStmt) *relation {
-	if c.def.SearchClause != nil || c.def.CycleClause != nil {
-		unsupported(c.def.Location, "SEARCH or CYCLE")
-	}
 	c.state = bindingStart
 	start := b.branch(n.Larg)
 	work := &plan.CTE{Name: c.def.Ctename, Marker: b.columns.Add(plan.Column{})}
@@ -142,7 +141,15 @@ func (b *binder) recursiveUnion(c *cte, n *pg.SelectStmt) *relation {
 			column.Type = types.Text
 		}
 	}
-	step := b.branch(n.Rarg)
+	var step *relation
+	var parent []plan.ColumnID
+	if hasTraversal(c.def) {
+		c.traversal = b.traversal(c.def, n, c.cols)
+		c.cols = append(c.cols, c.traversal.added...)
+		step, parent = c.traversal.bindStep(c, n.Rarg)
+	} else {
+		step = b.branch(n.Rarg)
+	}
 	if c.state = binding; c.refs == 0 {
 		return b.orderResult(n, b.setOperation(n, start, step))
 	}
@@ -163,7 +170,10 @@ func (b *binder) recursiveUnion(c *cte, n *pg.SelectStmt) *relation {
 		}
 	}
 	node := &plan.Recursive{Start: b.conform(start, cols), Step: b.conform(step, cols), Work: work, Distinct: !n.All, Cols: cols}
-	return &relation{node: node, cols: cols}
+	if c.traversal != nil {
+		c.traversal.extend(node, parent)
+	}
+	return &relation{node: node, cols: node.Cols}
 }
 
 // findCTE returns the query of this name in an enclosing WITH, or nil.
@@ -174,6 +184,17 @@ func (b *binder) findCTE(name string) *cte {
 		}
 	}
 	return nil
+}
+
+// cteItem binds the name of a CTE in FROM.
+func (b *binder) cteItem(c *cte, v *pg.RangeVar) (plan.Node, *source) {
+	node, src := b.derived(b.readCTE(c, v.Location), v.Alias, v.Relname)
+	if c.traversal != nil && c.state != bound {
+		for i := range c.traversal.added {
+			src.columns[len(src.columns)-1-i].system = true // The recursive term does not list them itself.
+		}
+	}
+	return node, src
 }
 
 func (b *binder) readCTE(c *cte, at int32) *relation {

@@ -137,7 +137,7 @@ func (s *source) nullWhenAbsent(witness *plan.Expr) {
 
 func (b *binder) namedItem(v *pg.RangeVar) (plan.Node, *source) {
 	if c := b.findCTE(v.Relname); c != nil && v.Schemaname == "" {
-		return b.derived(b.readCTE(c, v.Location), v.Alias, v.Relname)
+		return b.cteItem(c, v)
 	}
 	r := b.relationNamed(v)
 	b.lock(r, lock.AccessShare)
