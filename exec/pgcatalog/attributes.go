@@ -20,6 +20,27 @@ var _ = declare(1249, "pg_attribute", `attrelid oid, attname name, atttypid oid,
 				attribute(r.OID, c)
 			}
 		}
+		for table, index := range s.indexes() {
+			columns, err := s.indexColumns(table, index)
+			if err != nil {
+				return err
+			}
+			for _, c := range columns {
+				attribute(index.OID, c)
+			}
+		}
+		return nil
+	})
+
+var _ = declare(2604, "pg_attrdef", `oid oid, adrelid oid, adnum int2, adbin text`,
+	func(s scope, emit emitter) error {
+		for r := range s.Path.AllRelations(s.Path.Database.OID) {
+			for _, c := range r.Columns {
+				if hasDefault(c) {
+					emit(partOID(r.OID, int(c.ID)), r.OID, c.ID, tree{defaultTree, r.OID, c.ID}.String())
+				}
+			}
+		}
 		return nil
 	})
 

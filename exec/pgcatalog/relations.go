@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/tarn/tarn/kv"
-	"github.com/tarn/tarn/kv/vector"
-	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/catalog"
 )
 
@@ -64,12 +62,45 @@ func (s scope) size(storage kv.TableID) (rows, bytes int64) {
 	return rows + size.HotRows, bytes
 }
 
-// sequenceRow is what selecting from a sequence gives: last_value, log_cnt and is_called.
-func sequenceRow(s scope, id oid) (builtin.RowSource, error) {
-	r := s.Path.Relation(id)
-	if r == nil || r.Sequence == nil {
-		return nil, missingRelation(id)
+var _ = declare(12033, "pg_tables", `schemaname name, tablename name, tableowner name, tablespace name = NULL, hasindexes bool,
+	hasrules bool = f, hastriggers bool = f, rowsecurity bool = f`,
+	func(s scope, emit emitter) error {
+		for _, r := range s.relationsOf(catalog.TableKind) {
+			emit(s.Path.SchemaName(r), r.Name, s.User(), len(r.Indexes) > 0)
+		}
+		return nil
+	})
+
+var _ = declare(12028, "pg_views", `schemaname name, viewname name, viewowner name, definition text`,
+	func(s scope, emit emitter) error {
+		for _, r := range s.relationsOf(catalog.ViewKind) {
+			emit(s.Path.SchemaName(r), r.Name, s.User(), s.listedDefinition(r))
+		}
+		return nil
+	})
+
+// listedDefinition is NULL for a view that is not SQL or cannot be printed, so that one view cannot hide the others.
+func (s scope) listedDefinition(view *catalog.Relation) any {
+	if view.View == nil {
+		return nil
 	}
-	last, called, err := s.SequenceState(r)
-	return builtin.Cells([]datum{vector.IntDatum(last), vector.IntDatum(0), vector.BoolDatum(called)}), err
+	text, err := s.style(false).View(view)
+	return when(err == nil, text)
 }
+
+// tarn_segments lists the Parquet files of tables and indexes, as of the newest commit.
+var _ = declare(12900, "tarn_segments", `relation regclass, file text, rows int8, dead_rows int8, bytes int8`,
+	func(s scope, emit emitter) error {
+		segments := func(owner oid, storage kv.TableID) {
+			for _, file := range s.Store().Size(storage).Files {
+				emit(owner, file.Path, file.Rows, file.DeadRows, file.Bytes)
+			}
+		}
+		for r := range s.Path.AllRelations(s.Path.Database.OID) {
+			segments(r.OID, r.Storage)
+			for _, index := range r.Indexes {
+				segments(index.OID, index.Storage)
+			}
+		}
+		return nil
+	})

@@ -21,7 +21,7 @@ type table struct {
 	list  lister
 }
 
-// A lister calls emit for each row, with a value for each column that is not fixed.
+// A lister calls emit for each row, with a value for each column that is not fixed. A []any stands for several.
 type lister func(s scope, emit emitter) error
 
 type emitter func(values ...any)
@@ -104,9 +104,20 @@ func (t *table) open(s scope) (builtin.RowSource, error) {
 	var cells []datum
 	var err error
 	if t.list != nil {
-		err = t.list(s, func(values ...any) { cells = t.appendRow(cells, values) })
+		err = t.list(s, func(values ...any) { cells = t.appendRow(cells, flatten(values)) })
 	}
 	return builtin.Cells(cells), err
+}
+
+func flatten(values []any) (flat []any) {
+	for _, value := range values {
+		if several, ok := value.([]any); ok {
+			flat = append(flat, several...)
+		} else {
+			flat = append(flat, value)
+		}
+	}
+	return flat
 }
 
 func (t *table) appendRow(cells []datum, values []any) []datum {

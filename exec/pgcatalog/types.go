@@ -31,10 +31,15 @@ var _ = declare(1247, "pg_type", `oid oid, typname name, typnamespace oid, typow
 		for _, t := range s.allTypes() {
 			kind, domain := typeKind(t), &catalog.Type{Typmod: types.NoTypmod}
 			var relation, element oid
-			var defaultTree, defaultText any
+			stored := tree{kind: defaultTree, object: t.OID}
+			var defaultText any
 			switch {
 			case kind == 'd':
 				domain = s.Path.Object(t.OID).(*catalog.Type)
+				var err error
+				if defaultText, err = s.printTree(stored, false); err != nil {
+					return err
+				}
 			case kind == 'c':
 				relation = s.Path.Object(t.OID).Head().OID
 			case t.IsArray():
@@ -42,7 +47,7 @@ var _ = declare(1247, "pg_type", `oid oid, typname name, typnamespace oid, typow
 			}
 			emit(t.OID, t.Name, s.names().TypeSchema(t), t.Len, byValue(t), kind, t.Category, t.Preferred, ',', relation, element,
 				t.ArrayOID, objectname.InputRoutine(t), alignment(t), storage(t), domain.NotNull, domain.Base, domain.Typmod,
-				collation(t), defaultTree, defaultText)
+				collation(t), when(defaultText != nil, stored.String()), defaultText)
 		}
 		return nil
 	})

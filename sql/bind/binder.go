@@ -49,6 +49,8 @@ type binder struct {
 
 	// frozen gives the names in stored text their meaning, and recording collects that for text to be stored.
 	frozen, recording *catalog.Source
+	// reading, if set, collects what the parts of the text mean.
+	reading *Reading
 	// views lists those being expanded.
 	views []catalog.OID
 	// locking is the FOR UPDATE of an enclosing query, which reaches into the subqueries in its FROM.
@@ -245,6 +247,9 @@ func (b *binder) relationNamed(v *pg.RangeVar) *catalog.Relation {
 	}
 	if b.frozen != nil {
 		if r := b.Path.RelationWithOID(b.frozen.Relations[sourceKey(name)]); r != nil {
+			if b.reading != nil {
+				b.reading.Relations[v] = r
+			}
 			return r
 		}
 	}

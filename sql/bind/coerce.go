@@ -81,6 +81,9 @@ func (b *binder) coerce(e *plan.Expr, to *types.Type) *plan.Expr {
 	if converted == nil {
 		failAt(e.Offset, pgerror.CannotCoerce, "could not convert type %s to %s", e.Type, to)
 	}
+	if b.reading != nil && e.Type != types.Unknown {
+		b.reading.Converted[e] = converted.Type
+	}
 	return converted
 }
 
@@ -144,6 +147,9 @@ func (b *binder) resolveUnknown(e *plan.Expr) *plan.Expr {
 // typeUnknown gives a literal or a parameter its type.
 func (b *binder) typeUnknown(e *plan.Expr, to *types.Type, typmod int32) *plan.Expr {
 	typed := e.With(func(c *plan.Expr) { c.Type = to })
+	if b.reading != nil && e.Op == plan.OpConst {
+		b.reading.Typed[e] = typed
+	}
 	switch {
 	case e.Op == plan.OpParam:
 		if known := b.query.Params[e.Param]; known != types.Unknown && !types.Same(known, to) {

@@ -18,7 +18,7 @@ import (
 // MaxParams is the most parameters that a statement may have: what the protocol can count.
 const MaxParams = 65535
 
-func (b *binder) expr(node *pg.Node) *plan.Expr {
+func (b *binder) exprByKind(node *pg.Node) *plan.Expr {
 	switch n := node.Node.(type) {
 	case *pg.Node_ColumnRef:
 		return b.columnRef(n.ColumnRef)

@@ -91,7 +91,7 @@ func (b *binder) register(src *source, alias *pg.Alias, node plan.Node) *source 
 			failAt(-1, pgerror.InvalidColumnReference, `table "%s" has %d columns available but %d columns specified`, src.name, have, len(alias.Colnames))
 		}
 		for i, name := range parse.Strings(alias.Colnames) {
-			src.columns[i].name = name
+			src.columns[i].name, src.columns[i].renamed = name, ""
 		}
 	}
 	l := b.scope.level

@@ -105,6 +105,8 @@ type source struct {
 type sourceColumn struct {
 	name  string
 	value *plan.Expr
+	// renamed is the name that a table's column has now, if stored text knows it by another.
+	renamed string
 	// system columns are left out of *.
 	system bool
 	// use, if set, is the note that text being recorded depends on the column.
@@ -168,7 +170,9 @@ func (b *binder) relationSource(r *catalog.Relation, values []*plan.Expr) *sourc
 	for i := range known {
 		column := sourceColumn{name: known[i].Name}
 		if at := r.ColumnWithID(known[i].ID); at >= 0 {
-			column.value = values[at]
+			if column.value = values[at]; r.Columns[at].Name != column.name {
+				column.renamed = r.Columns[at].Name
+			}
 		} else {
 			column.value = null(types.Text) // Dropped, and so unused; it only keeps the others in their places.
 		}
@@ -278,7 +282,7 @@ func (b *binder) columnRef(ref *pg.ColumnRef) *plan.Expr {
 		return b.sourceNamed(parts, ref.Location).wholeRow()
 	case last == 0:
 		if c := b.findColumn(parts[0], ref.Location, false); c != nil {
-			return c.at(ref.Location)
+			return b.use(ref, c)
 		}
 		if src := b.findSource(catalog.Name{Name: parts[0]}, ref.Location); src != nil {
 			return src.wholeRow()
@@ -290,7 +294,7 @@ func (b *binder) columnRef(ref *pg.ColumnRef) *plan.Expr {
 	}
 	src := b.sourceNamed(parts[:last], ref.Location)
 	if c := src.column(parts[last], ref.Location); c != nil {
-		return c.at(ref.Location)
+		return b.use(ref, c)
 	}
 	if call := b.callAsField(parts[last], src.wholeRow()); call != nil {
 		return call
@@ -334,6 +338,7 @@ func (b *binder) expandStar(node *pg.Node) (columns []sourceColumn, ok bool) {
 			}
 		}
 	}
+	b.noteColumns(ref, columns...)
 	for i := range columns {
 		columns[i].value = columns[i].at(ref.Location)
 	}

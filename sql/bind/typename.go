@@ -63,6 +63,9 @@ func (b *binder) typeName(n *pg.TypeName) (t *types.Type, typmod int32) {
 		}
 		t = t.Array
 	}
+	if b.reading != nil {
+		b.reading.Types[n] = types.Field{Type: t, Typmod: typmod}
+	}
 	return t, typmod
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/pgerror"
@@ -96,7 +95,7 @@ func (r Resolver) signatureOID(text string) (catalog.OID, error) {
 		depth += strings.Count(string(c), "(") - strings.Count(string(c), ")")
 		return c == ',' && depth == 0
 	}) {
-		f, err := bind.TypeText(r.Env, arg)
+		f, err := r.Type(arg)
 		if err != nil {
 			return 0, err
 		}

@@ -29,11 +29,9 @@ func (n Names) ObjectOID(class catalog.OID, text string) (catalog.OID, error) {
 	case types.RegClass.OID:
 		return r.RelationOID(text)
 	case types.RegType.OID:
-		f, err := bind.TypeText(r.Env, text)
+		f, err := r.Type(text)
 		if err != nil {
-			unplaced := *pgerror.From(err)
-			unplaced.Offset = 0
-			return 0, &unplaced
+			return 0, err
 		}
 		return f.Type.OID, nil
 	case types.RegProc.OID:

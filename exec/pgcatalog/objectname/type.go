@@ -2,10 +2,23 @@ package objectname
 
 import (
 	"github.com/tarn/tarn/kv"
+	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/quote"
 	"github.com/tarn/tarn/sql/types"
 )
+
+// Type reads the name of a type.
+func (r Resolver) Type(text string) (types.Field, error) {
+	f, err := bind.TypeText(r.Env, text)
+	if err != nil {
+		unplaced := *pgerror.From(err)
+		unplaced.Offset = 0 // It is not into the statement.
+		return f, &unplaced
+	}
+	return f, nil
+}
 
 // TypeSchema returns the schema that holds a type.
 func (r Resolver) TypeSchema(t *types.Type) catalog.OID {

@@ -1,0 +1,111 @@
+package pgcatalog
+
+import (
+	"iter"
+
+	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/sql/bind"
+	"github.com/tarn/tarn/sql/catalog"
+)
+
+// A constraint is a key or a check of a table, or a check of a domain.
+type constraint struct {
+	catalog.Header
+	table  *catalog.Relation
+	domain *catalog.Type
+	index  *catalog.Index
+	check  *catalog.Check
+}
+
+func (s scope) constraints() iter.Seq[constraint] {
+	return func(yield func(constraint) bool) {
+		checks := func(list []catalog.Check, c constraint) bool {
+			for i := range list {
+				if c.OID, c.Name, c.check = list[i].OID, list[i].Name, &list[i]; !yield(c) {
+					return false
+				}
+			}
+			return true
+		}
+		for r := range s.Path.AllRelations(s.Path.Database.OID) {
+			for _, index := range r.Indexes {
+				header := catalog.Header{OID: index.OID + 1, Parent: r.Parent, Name: index.Name}
+				if index.Constraint && !yield(constraint{Header: header, table: r, index: index}) {
+					return
+				}
+			}
+			if !checks(r.Checks, constraint{Header: catalog.Header{Parent: r.Parent}, table: r}) {
+				return
+			}
+		}
+		for t := range s.Path.AllTypes(s.Path.Database.OID) {
+			if !checks(t.Checks, constraint{Header: catalog.Header{Parent: t.Parent}, domain: t}) {
+				return
+			}
+		}
+	}
+}
+
+func (s scope) constraint(id oid) (constraint, bool) {
+	for c := range s.constraints() {
+		if c.OID == id {
+			return c, true
+		}
+	}
+	return constraint{}, false
+}
+
+// kind is pg_constraint.contype.
+func (c constraint) kind() byte {
+	if c.index == nil {
+		return 'c'
+	}
+	return either[byte](c.index.Primary, 'p', 'u')
+}
+
+// columns lists those that a constraint is on.
+func (c constraint) columns() (ids []schema.ColumnID) {
+	switch {
+	case c.index != nil:
+		for _, part := range c.index.Parts {
+			ids = append(ids, part.Column)
+		}
+	case c.table != nil:
+		for _, column := range c.table.Columns {
+			if c.check.Expr.Uses(c.table.OID, column.ID) {
+				ids = append(ids, column.ID)
+			}
+		}
+	}
+	return ids
+}
+
+// useOf is the place of a check's expression.
+func (s scope) useOf(c constraint) bind.Use {
+	if c.domain != nil {
+		return bind.Use{Value: s.Path.Type(c.domain.Base), Column: condition}
+	}
+	return bind.Use{Table: c.table, Column: condition}
+}
+
+var _ = declare(2606, "pg_constraint", `oid oid, conname name, connamespace oid, contype char, condeferrable bool = f,
+	condeferred bool = f, convalidated bool, conrelid oid, contypid oid, conindid oid, conparentid oid = 0, confrelid oid = 0,
+	confupdtype char = ' ', confdeltype char = ' ', confmatchtype char = ' ', conislocal bool = t, coninhcount int4 = 0,
+	connoinherit bool, conkey int2[], confkey int2[] = NULL, conpfeqop oid[] = NULL, conppeqop oid[] = NULL,
+	conffeqop oid[] = NULL, confdelsetcols int2[] = NULL, conexclop oid[] = NULL, conbin text`,
+	func(s scope, emit emitter) error {
+		for c := range s.constraints() {
+			var table, domain, index oid
+			if c.table != nil {
+				table = c.table.OID
+			} else {
+				domain = c.domain.OID
+			}
+			if c.index != nil {
+				index = c.index.OID
+			}
+			emit(c.OID, c.Name, c.Parent, c.kind(), c.check == nil || !c.check.NotValid, table, domain, index, c.index != nil,
+				c.columns(), when(c.check != nil, tree{kind: checkTree, object: c.OID}.String()))
+		}
+		return nil
+	})

@@ -1,0 +1,102 @@
+package pgcatalog
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/sql/bind"
+	"github.com/tarn/tarn/sql/catalog"
+)
+
+// indexes yields each index after its table.
+func (s scope) indexes() iter.Seq2[*catalog.Relation, *catalog.Index] {
+	return func(yield func(*catalog.Relation, *catalog.Index) bool) {
+		for r := range s.Path.AllRelations(s.Path.Database.OID) {
+			for _, index := range r.Indexes {
+				if !yield(r, index) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// allParts lists the parts of an index, and then the columns that it includes.
+func allParts(index *catalog.Index) []catalog.IndexPart {
+	parts := slices.Clone(index.Parts)
+	for _, id := range index.Include {
+		parts = append(parts, catalog.IndexPart{Column: id})
+	}
+	return parts
+}
+
+// indexColumns describes an index as a relation of its own.
+func (s scope) indexColumns(table *catalog.Relation, index *catalog.Index) (columns []catalog.Column, err error) {
+	for i, part := range allParts(index) {
+		var c catalog.Column
+		if part.Expr == nil {
+			c = table.Columns[table.ColumnWithID(part.Column)]
+		} else {
+			node, reading, err := bind.ReadExpr(s.Env, part.Expr, bind.Use{Table: table})
+			if err != nil {
+				return nil, err
+			}
+			e := reading.Exprs[node]
+			c = catalog.Column{Name: cmp.Or(bind.ColumnName(node), "expr"), Type: e.Type.OID, Typmod: e.Typmod}
+		}
+		name := c.Name
+		for n := 1; slices.ContainsFunc(columns, func(other catalog.Column) bool { return other.Name == name }); n++ {
+			name = c.Name + strconv.Itoa(n)
+		}
+		columns = append(columns, catalog.Column{ID: schema.ColumnID(i + 1), Name: name, Type: c.Type, Typmod: c.Typmod})
+	}
+	return columns, nil
+}
+
+// The bits of pg_index.indoption.
+const (
+	descending = 1
+	nullsFirst = 2
+)
+
+var _ = declare(2610, "pg_index", `indexrelid oid, indrelid oid, indnatts int2, indnkeyatts int2, indisunique bool,
+	indnullsnotdistinct bool, indisprimary bool, indisexclusion bool = f, indimmediate bool = t, indisclustered bool = f,
+	indisvalid bool = t, indcheckxmin bool = f, indisready bool = t, indislive bool = t, indisreplident bool = f,
+	indkey int2vector, indcollation oidvector, indclass oidvector, indoption int2vector, indexprs text, indpred text`,
+	func(s scope, emit emitter) error {
+		for table, index := range s.indexes() {
+			columns, err := s.indexColumns(table, index)
+			if err != nil {
+				return err
+			}
+			var keys []schema.ColumnID
+			var collations []oid
+			var options []int
+			for i, part := range allParts(index) {
+				if keys = append(keys, part.Column); i < len(index.Parts) {
+					collations = append(collations, collation(s.Path.Type(columns[i].Type)))
+					options = append(options, either(part.Descending, descending, 0)|either(part.NullsFirst, nullsFirst, 0))
+				}
+			}
+			emit(index.OID, table.OID, len(keys), len(index.Parts), index.Unique, index.NullsNotDistinct, index.Primary, keys,
+				collations, make([]oid, len(index.Parts)), options,
+				when(slices.Contains(keys, 0), tree{kind: partsTree, object: index.OID}.String()),
+				when(index.Predicate != nil, tree{kind: predicateTree, object: index.OID}.String()))
+		}
+		return nil
+	})
+
+var _ = declare(12043, "pg_indexes", `schemaname name, tablename name, indexname name, tablespace name = NULL, indexdef text`,
+	func(s scope, emit emitter) error {
+		for table, index := range s.indexes() {
+			definition, err := s.style(false).Index(table, index)
+			if err != nil {
+				return err
+			}
+			emit(s.Path.SchemaName(table), table.Name, index.Name, definition)
+		}
+		return nil
+	})
