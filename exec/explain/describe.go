@@ -120,8 +120,8 @@ func (d *describer) filter(n *plan.Filter) *step {
 	s.closed = true
 	s.detail("Filter", d.conditions(n.Conditions))
 	if in, out := d.profile[n.Input], d.profile[n]; in != nil && out != nil && out.Loops.Load() > 0 {
-		if removed := in.Rows.Load() - out.Rows.Load(); removed > 0 {
-			s.detail("Rows Removed by Filter", removed/out.Loops.Load())
+		if removed := (in.Rows.Load() - out.Rows.Load()) / out.Loops.Load(); removed > 0 {
+			s.detail("Rows Removed by Filter", removed)
 		}
 	}
 	return s
@@ -147,7 +147,7 @@ func (d *describer) fill(s *step, n plan.Node) {
 		s.on("Function Name", n.Name, "")
 	case *plan.CTEScan:
 		s.call("CTE Scan")
-		if n.CTE.Marker != 0 {
+		if n.CTE.Query == nil {
 			s.call("WorkTable Scan")
 		}
 		s.on("CTE Name", n.CTE.Name, "")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tarn/tarn/sql/builtin/syntax"
 	"github.com/tarn/tarn/sql/plan"
 	"github.com/tarn/tarn/sql/quote"
 	"github.com/tarn/tarn/sql/types"
@@ -91,8 +92,18 @@ func shownFirst(e *plan.Expr) int {
 
 func call(e *plan.Expr, args []string) string {
 	switch f := e.Func; {
-	case f == nil || f.Cast != 0:
+	case f == nil || f.Cast != 0 || f == syntax.ThroughText:
 		return cast(args[0], e)
+	case f == syntax.Array || f == syntax.NestedArray:
+		return "ARRAY[" + commas(args) + "]"
+	case f == syntax.RowIsNull || f == syntax.RowIsNotNull:
+		return "(" + args[0] + " " + f.Name + ")"
+	case strings.HasPrefix(f.Name, syntax.FitPrefix):
+		return cast(strings.TrimSuffix(args[0], "::"+e.Type.String()), e)
+	case strings.HasPrefix(f.Name, syntax.FieldPrefix):
+		return "(" + args[0] + ").f" + strings.TrimPrefix(f.Name, syntax.FieldPrefix)
+	case f.Args == nil && strings.Trim(f.Name, "[]") == "":
+		return "(" + args[0] + ")[" + strings.Join(args[1:], "][") + "]"
 	case f.Symbol != "" && len(args) == 1:
 		return "(" + f.Symbol + " " + args[0] + ")"
 	case f.Symbol != "" && len(args) == 2:
@@ -164,7 +175,7 @@ func (d *describer) aggregateCall(c *plan.AggregateCall) string {
 	case len(args) == 0 && c.Func.Aggregate != nil:
 		text = "*"
 	case c.Func.DirectArgs >= 0:
-		text = commas(args[:len(args)-len(c.Order)]) + ") WITHIN GROUP (" + order
+		text = commas(args[:len(c.DirectArgs())]) + ") WITHIN GROUP (" + order
 	case len(c.Order) > 0:
 		text += " " + order
 	}

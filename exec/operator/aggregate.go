@@ -67,11 +67,33 @@ func (b builder) grouper(n *plan.Aggregate) *grouper {
 			values: vector.NewBatch(expr.Kinds(keys)), fresh: vector.NewBatch(expr.Kinds(keys)),
 		}
 		for _, call := range n.Calls {
-			s.states = append(s.states, b.aggregateState(c, call))
+			s.states = append(s.states, b.aggregateState(c, callInSet(n, call, set)))
 		}
 		g.sets = append(g.sets, s)
 	}
 	return g
+}
+
+// callInSet returns a call as one grouping set makes it. The direct arguments of an ordered-set aggregate belong to the
+// group, so in them the keys that the set leaves out are NULL.
+func callInSet(n *plan.Aggregate, call *plan.AggregateCall, set []int) *plan.AggregateCall {
+	if call.Func.DirectArgs < 0 || n.Sets == nil {
+		return call
+	}
+	own := *call
+	own.Args = slices.Clone(call.Args)
+	for i, arg := range own.DirectArgs() {
+		own.Args[i] = arg.Rewrite(func(e *plan.Expr) *plan.Expr {
+			switch key := slices.IndexFunc(n.Keys, func(key *plan.Expr) bool { return plan.Equal(key, e) }); {
+			case key < 0:
+				return nil
+			case slices.Contains(set, key):
+				return e
+			}
+			return plan.Const(e.Type, vector.Null)
+		})
+	}
+	return &own
 }
 
 // number returns the group of each row of keys, adding those that are new.

@@ -86,6 +86,9 @@ func (w *windowed) add(batch *vector.Batch) error {
 	if w.held.Append(batch); len(w.rangeKeys.Cols) > 0 {
 		w.rangeKeys.Append(values)
 	}
+	if held := len(w.keys); held+batch.Rows > cap(w.keys) {
+		w.keys, w.prefixes = slices.Grow(w.keys, held), slices.Grow(w.prefixes, held) // Append would grow them by only a quarter.
+	}
 	order := w.order.Normalize(values.Cols)
 	for row := range batch.Rows {
 		start := len(w.builder.Buf)

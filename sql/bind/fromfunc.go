@@ -69,6 +69,11 @@ func (b *binder) functionItem(n *pg.RangeFunction) (plan.Node, *source) {
 		add("ordinality", b.columns.Ref(expand.Ordinality))
 	}
 	node, src := b.derived(&relation{node: project, cols: project.Cols}, n.Alias, ColumnName(calls[0].node))
+	for i, value := range project.Values {
+		if value.Op == plan.OpColumn {
+			*b.columns.Get(value.Column) = *b.columns.Get(project.Cols[i]) // So that plans show its name.
+		}
+	}
 	if row := src.wholeRow; len(calls) == 1 && !n.Ordinality && !whole.Type.IsRow() {
 		src.wholeRow = func() *plan.Expr { return src.columns[0].value }
 	} else if len(calls) == 1 && !n.Ordinality && whole.Type.Category == types.CompositeCategory {

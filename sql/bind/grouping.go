@@ -42,10 +42,12 @@ type grouper struct {
 	level   *level
 	node    *plan.Aggregate
 	targets []*target
+	// keyOf has the key of each target that GROUP BY names. Equal targets are separate keys, as a set may have only one.
+	keyOf map[*target]int
 }
 
 func (b *binder) groupBy(n *pg.SelectStmt, targets []*target) *grouper {
-	g := &grouper{binder: b, level: b.scope.level, node: new(plan.Aggregate), targets: targets}
+	g := &grouper{binder: b, level: b.scope.level, node: new(plan.Aggregate), targets: targets, keyOf: map[*target]int{}}
 	sets := [][]int{nil}
 	for _, item := range n.GroupClause {
 		sets = crossSets(sets, g.setsOf(item))
@@ -113,7 +115,8 @@ func (g *grouper) keysOf(item *pg.Node) (keys []int) {
 		return keys
 	}
 	var e *plan.Expr
-	if t := g.findTarget(item, g.targets, "GROUP BY"); t != nil {
+	t := g.findTarget(item, g.targets, "GROUP BY")
+	if t != nil {
 		t.value = g.resolveUnknown(t.value)
 		e = t.value
 	} else {
@@ -129,10 +132,19 @@ func (g *grouper) keysOf(item *pg.Node) (keys []int) {
 			failAt(e.Offset, pgerror.WindowingError, "window functions are not allowed in GROUP BY")
 		}
 	}
-	if i := g.keyEqualTo(e); i >= 0 {
-		return []int{i}
+	if t == nil {
+		if i := slices.IndexFunc(g.targets, func(t *target) bool { return plan.Equal(t.value, e) }); i >= 0 {
+			t = g.targets[i]
+		} else if key := g.keyEqualTo(e); key >= 0 {
+			return []int{key}
+		} else {
+			return []int{g.addKey(e)}
+		}
 	}
-	return []int{g.addKey(e)}
+	if _, isKey := g.keyOf[t]; !isKey {
+		g.keyOf[t] = g.addKey(e)
+	}
+	return []int{g.keyOf[t]}
 }
 
 func (g *grouper) keyEqualTo(e *plan.Expr) int {
@@ -149,10 +161,18 @@ func (g *grouper) needed(n *pg.SelectStmt) bool {
 	return n.GroupClause != nil || n.HavingClause != nil || g.level.aggregates != nil || g.level.groupings != nil
 }
 
+// lift makes the clauses that are evaluated after grouping read the groups.
+func (g *grouper) lift(s *selection) {
+	for t, key := range g.keyOf {
+		t.value = g.columns.Ref(g.node.KeyCols[key])
+	}
+	s.exprs(g.level, func(e **plan.Expr) { *e = g.rewrite(*e) })
+}
+
 // rewrite replaces grouping keys by their columns, and refuses any other use of the rows.
 func (g *grouper) rewrite(e *plan.Expr) *plan.Expr {
 	return e.Rewrite(func(x *plan.Expr) *plan.Expr {
-		if x.Op == plan.OpConst && !slices.Contains(g.node.Keys, x) {
+		if x.Op == plan.OpConst {
 			return x
 		}
 		if i := g.keyEqualTo(x); i >= 0 {
@@ -230,8 +250,8 @@ func (g *grouper) groupingValue(call grouping) *plan.Expr {
 func (g *grouper) finish(input plan.Node) plan.Node {
 	for _, call := range g.level.aggregates {
 		// The direct arguments of an ordered-set aggregate are evaluated once for each group.
-		for i, arg := range call.Args {
-			if call.Func.DirectArgs >= 0 && i < len(call.Args)-len(call.Order) && !arg.HasSubquery() {
+		for _, arg := range call.DirectArgs() {
+			if !arg.HasSubquery() {
 				g.rewrite(arg)
 			}
 		}

@@ -119,7 +119,7 @@ func (b *binder) selectFrom(n *pg.SelectStmt, node plan.Node) *relation {
 
 	grouped := groups.needed(n)
 	if grouped {
-		s.exprs(l, func(e **plan.Expr) { *e = groups.rewrite(*e) })
+		groups.lift(s)
 		if node = groups.finish(node); s.having != nil {
 			node = plan.Where(node, s.having)
 		}

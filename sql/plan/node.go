@@ -246,6 +246,14 @@ type AggregateCall struct {
 	Order    []SortKey
 }
 
+// DirectArgs returns the arguments that stand before WITHIN GROUP, if there is one.
+func (c *AggregateCall) DirectArgs() []*Expr {
+	if c.Func.DirectArgs < 0 {
+		return nil
+	}
+	return c.Args[:len(c.Args)-len(c.Order)]
+}
+
 // Exprs is as Node.Exprs.
 func (c *AggregateCall) Exprs(visit func(**Expr)) {
 	visitAll(c.Args, visit)

@@ -64,9 +64,15 @@ func allFields(null bool) builtin.Impl {
 	})
 }
 
+// How the names of the functions that Field and Fit make begin.
+const (
+	FieldPrefix = "field "
+	FitPrefix   = "fit "
+)
+
 // Field selects a field of a row.
 func Field(i int) *builtin.Func {
-	return Named(fmt.Sprint("field ", i+1), builtin.Strict(func(c *call, args []datum) (datum, error) {
+	return Named(fmt.Sprint(FieldPrefix, i+1), builtin.Strict(func(c *call, args []datum) (datum, error) {
 		return c.Args[0].Underlying().RowField(args[0], i), nil
 	}))
 }
@@ -90,7 +96,7 @@ func Fit(typmod int32, explicit bool) *builtin.Func {
 		}
 		return err
 	}
-	return Named(fmt.Sprint("fit ", typmod, " ", explicit), impl)
+	return Named(fmt.Sprint(FitPrefix, typmod, " ", explicit), impl)
 }
 
 // fitScaled fits decimals that need no rounding and are all in range, and reports whether they were so.
