@@ -101,9 +101,9 @@ func SubstituteIn(n Node, replace func(ColumnID) *Expr) {
 	n.Exprs(func(e **Expr) { *e = (*e).Substitute(replace) })
 	for _, input := range n.Inputs() {
 		SubstituteIn(*input, replace)
-	}
-	if with, ok := n.(*With); ok {
-		with.CTE.Outer = Outer(with.CTE.Query)
+		if with, ok := n.(*With); ok && input == &with.CTE.Query {
+			with.CTE.Outer = Outer(*input) // Before its readers, which may be CTEs too.
+		}
 	}
 }
 

@@ -1,0 +1,92 @@
+// Package statistics tells the optimizer what is in the tables, from samples that it takes when first asked. There is
+// nothing to ANALYZE.
+//
+// Invariants:
+//  1. Sampling counts as no read, takes no lock and raises no error: it changes plans, never answers.
+//  2. A plan knows the sizes that it rests on, and so when it is out of date.
+package statistics
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tarn/tarn/exec/expr"
+	"github.com/tarn/tarn/kv"
+	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/plan"
+	"github.com/tarn/tarn/sql/types"
+)
+
+// unsampledRows is the size of table below which no plan is much better than another.
+const unsampledRows = 64
+
+// A Basis is the statistics of one plan.
+type Basis struct {
+	Samples *Samples
+	Txn     *kv.Txn
+	Env     *types.Env
+	Ctx     context.Context
+
+	sizes []size
+	// partial means that an index was withheld, which a later snapshot will have.
+	partial bool
+}
+
+type size struct {
+	table kv.TableID
+	rows  int64
+}
+
+// Holds reports whether the tables are still much as they were.
+func (b *Basis) Holds() bool {
+	for _, then := range b.sizes {
+		if now := b.Txn.EstimateRows(then.table); max(now, then.rows) > 2*min(now, then.rows)+unsampledRows {
+			return false
+		}
+	}
+	return !b.partial
+}
+
+// Rows estimates the size of a table.
+func (b *Basis) Rows(table *catalog.Relation) float64 {
+	i := slices.IndexFunc(b.sizes, func(s size) bool { return s.table == table.Storage })
+	if i < 0 {
+		i, b.sizes = len(b.sizes), append(b.sizes, size{table.Storage, b.Txn.EstimateRows(table.Storage)})
+	}
+	return float64(b.sizes[i].rows)
+}
+
+// Usable reports whether the transaction can read an index.
+func (b *Basis) Usable(index *catalog.Index) bool {
+	snapshot := b.Txn.Snapshot()
+	usable := snapshot == nil || snapshot.Has(index.Storage) || b.Txn.Defines(index.Storage)
+	b.partial = b.partial || !usable
+	return usable
+}
+
+// Distinct estimates how many values a column has.
+func (b *Basis) Distinct(table *catalog.Relation, column schema.Column) float64 {
+	if s := b.sample(table, []schema.Column{column}); s != nil {
+		return s.distinct()
+	}
+	return b.Rows(table)
+}
+
+// Passing estimates the share of a table's rows that pass some conditions.
+func (b *Basis) Passing(table *catalog.Relation, cols []plan.ColumnID, stored []schema.Column, conditions []*plan.Expr) (float64, bool) {
+	s := b.sample(table, stored)
+	if s == nil {
+		return 0, false
+	}
+	predicate := expr.Compiler{Frame: &expr.Frame{Ctx: b.Ctx, Env: b.Env, Execution: 1}}.Over(cols).Predicate(conditions)
+	passed, err := predicate.Select(s.copy())
+	return max(float64(len(passed)), 0.5) / float64(s.rows.Rows), err == nil
+}
+
+func (b *Basis) sample(table *catalog.Relation, columns []schema.Column) *sample {
+	if rows := b.Rows(table); rows >= unsampledRows {
+		return b.Samples.of(b.Txn, table.Storage, rows, columns)
+	}
+	return nil
+}
