@@ -53,6 +53,7 @@ type Program struct {
 
 	query   *plan.Query
 	root    Operator
+	rows    slicer
 	closers []closer
 	view    kv.View
 	done    bool
@@ -80,15 +81,16 @@ func Build(config *Config, query *plan.Query, profile Profile) *Program {
 func (p *Program) Start(ctx context.Context, params []vector.Datum) error {
 	p.Ctx, p.Params, p.view, p.done, p.Affected = ctx, params, p.Txn.OpenView(), false, 0
 	p.Execution++
+	p.rows.load(nil)
 	return p.root.Open()
 }
 
-// Next returns the next batch of the result, or nil at the end.
+// Next returns up to want rows of the result, or nil at the end.
 func (p *Program) Next(want int) (*vector.Batch, error) {
 	if p.done {
 		return nil, nil
 	}
-	batch, err := p.root.Next(min(want, p.BatchRows))
+	batch, err := p.rows.pull(p.root, min(want, p.BatchRows))
 	p.done = batch == nil
 	return batch, err
 }

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/tarn/tarn/exec"
+	"github.com/tarn/tarn/kv"
+	"github.com/tarn/tarn/pgwire"
+)
+
+type serveCommand struct {
+	Dir  string `arg:"" optional:"" default:"./tarn-data" help:"The data folder, which is made if need be."`
+	PG   string `default:"127.0.0.1:5432" env:"TARN_PG" help:"Address for PostgreSQL clients."`
+	Addr string `default:"127.0.0.1:8080" env:"TARN_ADDR,PONDRA_ADDR" help:"Address for HTTP."`
+}
+
+func (c *serveCommand) Run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The ports come first, so that a server which cannot start leaves no folder behind.
+	pg, err := listen(c.PG, "--pg")
+	if err != nil {
+		return err
+	}
+	web, err := listen(c.Addr, "--addr")
+	if err != nil {
+		return err
+	}
+	engine, err := exec.Open(c.Dir, exec.Options{Store: kv.Options{Fatal: exit}})
+	if err != nil {
+		return err
+	}
+	go pgwire.Serve(pg, engine)
+
+	host, port, _ := net.SplitHostPort(pg.Addr().String())
+	fmt.Printf("Tarn is serving %s\n  psql -h %s -p %s -U %s\n  curl http://%s/sql -d 'SELECT version()'\n", c.Dir, host, port, exec.DefaultUser, web.Addr())
+	<-ctx.Done()
+	stop() // A second signal ends the process at once.
+	return errors.Join(pg.Close(), web.Close(), engine.Close())
+}
+
+// listen opens a port on loopback. Anyone who can reach it is let in, so no other address will do.
+func listen(address, flag string) (net.Listener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	if !resolved.IP.IsLoopback() {
+		return nil, fmt.Errorf("%s %s: a server without credentials listens on loopback only, such as 127.0.0.1:%d", flag, address, resolved.Port)
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("%s is in use: stop what listens there, or choose another port with %s", address, flag)
+	}
+	return listener, err
+}

@@ -1,0 +1,122 @@
+package exec
+
+import (
+	"errors"
+
+	"github.com/tarn/tarn/exec/settings"
+	"github.com/tarn/tarn/kv"
+	"github.com/tarn/tarn/kv/lock"
+	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/bind"
+	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/ddl"
+	"github.com/tarn/tarn/sql/pgerror"
+	"github.com/tarn/tarn/sql/plan"
+	"github.com/tarn/tarn/sql/types"
+)
+
+// A host is a session as one definition sees it.
+type host struct {
+	*Session
+	paramTypes []*types.Type
+	params     []vector.Datum
+	// explicit means that the user asked for the locks, and so expects to read what they protect.
+	explicit bool
+}
+
+func (s *Session) define(portal *Portal) error {
+	parsed := portal.Statement.parsed
+	name := ddl.Name(parsed)
+	if s.settings.ReadOnly && ddl.Writes(parsed) {
+		return errReadOnly(name)
+	}
+	result, err := ddl.Run(&host{s, portal.Statement.Params, portal.params, name == "LOCK TABLE"}, parsed)
+	portal.tag = Tag{Command: result.Tag, Rows: result.Rows, Table: result.Table}
+	return err
+}
+
+// defineAlone runs a definition of the engine's own, as one transaction.
+func (s *Session) defineAlone(define func(ddl.Host) error) (err error) {
+	defer s.leave(&err)
+	if err = s.enter(); err == nil {
+		err = define(&host{Session: s})
+	}
+	if err != nil {
+		return err
+	}
+	return s.commit()
+}
+
+func (h *host) Env() *bind.Env               { return h.refreshCatalog() }
+func (h *host) Params() []*types.Type        { return h.paramTypes }
+func (h *host) InBlock() bool                { return h.inBlock() }
+func (h *host) Notice(notice *pgerror.Error) { h.notice(notice) }
+func (h *host) NewOIDs(n int) catalog.OID    { return catalog.OID(h.engine.store.NewIDs(n)) }
+
+func (h *host) DefineStorage(id kv.TableID, s *schema.Table) { h.txn.DefineTable(id, s) }
+
+func (h *host) Vacate(database *catalog.Database, force bool) error { return h.vacate(database, force) }
+
+func (h *host) CheckSetting(name string, values []string) (storedName, value string, err error) {
+	return settings.Check(name, values)
+}
+
+func (h *host) SetSequence(sequence *catalog.Relation, last int64, called bool) error {
+	return h.engine.sequences.Set(sequence, last, called)
+}
+
+func (h *host) TemporarySchema() (catalog.OID, error) {
+	if existing := h.temporarySchema(); existing != nil {
+		return existing.OID, nil
+	}
+	h.view.madeTemporary = true
+	made := &catalog.Schema{Header: catalog.Header{OID: h.NewOIDs(1), Parent: h.database, Name: h.temporary}, Temporary: true}
+	return made.OID, h.Put(made)
+}
+
+func (h *host) Put(object catalog.Object) error {
+	change, err := catalog.Put(object)
+	if err == nil {
+		h.changeCatalog(change)
+	}
+	return err
+}
+
+func (h *host) Remove(object catalog.Object) error {
+	h.changeCatalog(catalog.Remove(object))
+	return nil
+}
+
+func (h *host) Lock(object catalog.OID, mode lock.Mode, wait bool) error {
+	err := h.lock(object, mode, false)
+	waited := wait && errors.Is(err, lock.ErrBusy)
+	if waited {
+		err = h.lock(object, mode, true)
+	}
+	if err != nil {
+		return userError(err)
+	}
+	if h.explicit && h.txn.Snapshot() != nil && !h.txn.Advance() && waited && !h.txn.Pinned {
+		return errConflict
+	}
+	return nil
+}
+
+func (h *host) LockName(parent catalog.OID, space catalog.Namespace, name string) error {
+	return h.txn.Locks.Acquire(h.ctx, lock.Resource{Space: uint64(parent), Key: string(space) + name}, lock.AccessExclusive, true)
+}
+
+func (h *host) Plan(bind func(*bind.Env) (*plan.Query, error)) (*plan.Query, error) {
+	return h.lockAndBind(bind)
+}
+
+func (h *host) Run(query *plan.Query, current bool) (first []vector.Datum, count int64, err error) {
+	if h.takeSnapshot(); current && !h.txn.Advance() && !plan.Walk(query.Root, func(n plan.Node) bool {
+		scan, ok := n.(*plan.Scan)
+		return !ok || h.txn.Current(scan.Table.Storage)
+	}) {
+		return nil, 0, errConflict
+	}
+	return h.runOnce(query, h.params)
+}
