@@ -166,7 +166,8 @@ func (d *definer) home(name catalog.Name) *catalog.Schema {
 	}
 	for _, candidate := range candidates {
 		if candidate == catalog.TemporarySchemaName {
-			return d.catalog().Object(must(d.TemporarySchema())).(*catalog.Schema)
+			oid := must(d.TemporarySchema()) // It may change the catalog.
+			return d.catalog().Object(oid).(*catalog.Schema)
 		}
 		if s := d.findSchema(candidate, lock.AccessShare); s != nil {
 			return s

@@ -146,8 +146,12 @@ func Expr(text string) (*pg.Node, error) {
 
 // QueryText prints a query, to be stored.
 func QueryText(query *pg.SelectStmt) (string, error) {
-	node := &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: query}}
-	return pg.Deparse(&pg.ParseResult{Stmts: []*pg.RawStmt{{Stmt: node}}})
+	tree, err := pg.Parse("") // For the grammar's version, which printing checks.
+	if err != nil {
+		return "", err
+	}
+	tree.Stmts = []*pg.RawStmt{{Stmt: &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: query}}}}
+	return pg.Deparse(tree)
 }
 
 // ExprText prints an expression, to be stored.
