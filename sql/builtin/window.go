@@ -45,7 +45,8 @@ func InRange[K, O vector.Value](compare func(c *Call, value, base K, offset O, s
 	impl := strict(kinds, func(c *Call, args []*vector.Vector, out *vector.Vector, results []bool) (err error) {
 		values, bases, offsets := vector.Values[K](args[0]), vector.Values[K](args[1]), vector.Values[O](args[2])
 		for i := 0; i < len(results) && err == nil; i++ {
-			if order := 0; !out.IsNull(i) {
+			if !out.IsNull(i) {
+				var order int
 				order, err = compare(c, values[i], bases[i], offsets[i], args[3].Ints[i] != 0)
 				results[i] = holds(order, args[4].Ints[i] != 0)
 			}
