@@ -230,7 +230,11 @@ func (f *fetch) readSpans(want int) error {
 }
 
 func (f *fetch) readEntries(entries *vector.Batch) error {
-	for _, key := range entries.Cols[0].Strings() {
+	keys := entries.Cols[0].Strings()
+	if !f.access.ordered && len(keys) > 1 {
+		keys, _ = codec.SortKeys(keys) // In the table's order, rows that are stored together are read together.
+	}
+	for _, key := range keys {
 		if _, err := f.rows.Append(&f.view, codec.Bytes(key), f.all); err != nil {
 			return err
 		}
