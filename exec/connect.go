@@ -77,7 +77,7 @@ func (e *Engine) newSession(login Login, client Client) (*Session, error) {
 	}
 	s.life, s.kill = context.WithCancelCause(context.Background())
 	s.ctx, s.cancel = context.WithCancelCause(s.life)
-	s.names = pgcatalog.Names{Env: s.BindEnv}
+	s.names = pgcatalog.Names{Env: s.BindEnv, User: s.user}
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
