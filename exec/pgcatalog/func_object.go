@@ -107,5 +107,5 @@ func privilegeFuncs() (funcs []builtin.Func) {
 		}
 		funcs = append(funcs, builtin.Fn(fmt.Sprintf("has_%s_privilege(oid, text) bool", kind.name), always(true)))
 	}
-	return funcs
+	return append(funcs, builtin.Fn("pg_has_role(name, text) bool", always(true)), builtin.Fn("pg_has_role(oid, text) bool", always(true)))
 }

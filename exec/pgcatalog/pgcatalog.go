@@ -54,7 +54,7 @@ func Rows(oid catalog.OID) plan.OpenRows {
 
 // Funcs declares the functions that need a session or the catalog.
 func Funcs() []builtin.Func {
-	funcs := slices.Concat(sessionFuncs(), nameFuncs(), definitionFuncs(), procedureFuncs(), objectFuncs(), inputFuncs())
+	funcs := slices.Concat(sessionFuncs(), nameFuncs(), definitionFuncs(), procedureFuncs(), objectFuncs(), inputFuncs(), toolFuncs())
 	for i, f := range funcs {
 		funcs[i] = f.InSession()
 	}

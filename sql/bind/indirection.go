@@ -63,8 +63,11 @@ func leadingSubscripts(path []*pg.Node) (run []*pg.A_Indices, rest []*pg.Node) {
 func (b *binder) indirection(e *plan.Expr, path []*pg.Node) *plan.Expr {
 	for len(path) > 0 {
 		if run, rest := leadingSubscripts(path); run != nil {
-			e = b.underlying(e)
-			e, path = b.subscripts(e, run).read(e), rest
+			if e, path = b.underlying(e), rest; e.Type == types.Name && len(run) == 1 && !run[0].IsSlice {
+				e = plan.Call(syntax.NameByte, types.Char, e, b.require(b.expr(run[0].Uidx), types.Int4, "a subscript"))
+			} else {
+				e = b.subscripts(e, run).read(e)
+			}
 			continue
 		}
 		if path[0].GetAStar() != nil {

@@ -41,6 +41,15 @@ var (
 	})).Stable())
 )
 
+// NameByte subscripts a name, which PostgreSQL holds as bytes that count from 0 and are padded with zeros.
+var NameByte = Named("name subscript", builtin.Strict(func(_ *call, args []datum) (datum, error) {
+	name, at := args[0].Str, int(args[1].Int)
+	if at < 0 || at > types.MaxNameBytes {
+		return vector.Null, nil
+	}
+	return vector.StrDatum(name[min(at, len(name)):min(at+1, len(name))]), nil
+}))
+
 func extreme(sign int) builtin.Impl {
 	return builtin.Lenient(func(c *call, args []datum) (datum, error) {
 		best := vector.Null
