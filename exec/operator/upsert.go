@@ -123,10 +123,10 @@ func (u *upsert) resolve(arbiter int, key string, proposed *vector.Batch) (*vect
 		return nil, err
 	}
 	row, err := u.new.Eval(&u.both, nil)
-	if err == nil {
-		row, err = u.updater.Prepare(row, u.existing)
+	if _, overtaken := u.changed[rowID{u.table, key}]; overtaken || err != nil {
+		return nil, err // A WITH query that the new values read may have changed the row first.
 	}
-	if err != nil {
+	if row, err = u.updater.Prepare(row, u.existing); err != nil {
 		return nil, err
 	}
 	return row, u.flush(u.updater, u.existing, row)

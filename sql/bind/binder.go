@@ -108,7 +108,7 @@ type Params struct {
 	More bool
 }
 
-// Statement binds a SELECT, INSERT, UPDATE or DELETE. The literals are those of its shape, if its plan is to be cached.
+// Statement binds a SELECT, INSERT, UPDATE, DELETE or MERGE. The literals are those of its shape, if its plan is to be cached.
 func Statement(env *Env, statement *parse.Statement, params Params, literals []parse.Literal) (*plan.Query, error) {
 	var again bool
 	query, err := run(env, func(b *binder) *plan.Query {
@@ -154,6 +154,7 @@ func (b *binder) narrow(node plan.Node, cols []plan.ColumnID) *plan.Project {
 func (b *binder) statement(node *pg.Node, top bool) (r *relation) {
 	var command string
 	var modify *plan.Modify
+	var changes []*plan.Modify
 	switch n := node.Node.(type) {
 	case *pg.Node_SelectStmt:
 		command, r = "SELECT", b.queryWith(n.SelectStmt, top)
@@ -164,12 +165,21 @@ func (b *binder) statement(node *pg.Node, top bool) (r *relation) {
 	case *pg.Node_DeleteStmt:
 		command, r = "DELETE", b.with(n.DeleteStmt.WithClause, top, func() *relation { return b.delete(n.DeleteStmt, &modify) })
 	case *pg.Node_MergeStmt:
-		unsupported(-1, "MERGE")
+		if n.MergeStmt.WithClause.GetRecursive() {
+			failAt(-1, pgerror.SyntaxError, "WITH RECURSIVE is not supported for MERGE statement")
+		}
+		command, r = "MERGE", b.with(n.MergeStmt.WithClause, top, func() (r *relation) {
+			r, changes = b.merge(n.MergeStmt)
+			return r
+		})
 	default:
 		unsupported(-1, "%s in this place", parse.Describe(node))
 	}
+	if modify != nil {
+		changes = []*plan.Modify{modify}
+	}
 	if top {
-		b.query.Command, b.query.Counted = command, modify
+		b.query.Command, b.query.Counted = command, changes
 	}
 	return r
 }

@@ -63,6 +63,8 @@ func (b *binder) exprByKind(node *pg.Node) *plan.Expr {
 		return b.groupingFunc(n.GroupingFunc)
 	case *pg.Node_JsonIsPredicate:
 		return b.isJSON(n.JsonIsPredicate)
+	case *pg.Node_MergeSupportFunc:
+		return b.mergeAction(n.MergeSupportFunc.Location)
 	case *pg.Node_SetToDefault:
 		failAt(n.SetToDefault.Location, pgerror.SyntaxError, "DEFAULT is not allowed in this context")
 	}

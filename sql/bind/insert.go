@@ -143,12 +143,7 @@ func (b *binder) onConflict(n *pg.OnConflictClause, t *plan.Target, alias *pg.Al
 	}
 	c.Excluded = b.rowColumns(t.Table)
 	b.seeing([]*source{existing, b.rowSource(t, c.Excluded, &pg.Alias{Aliasname: "excluded"})}, func() {
-		c.New = b.assignments(n.TargetList, t.Table, b.columns.Refs(t.Row), func(row *plan.Expr) *plan.Expr {
-			if len(row.Type.Fields) > 1 {
-				unsupported(row.Offset, "setting several columns from one subquery in ON CONFLICT")
-			}
-			return row
-		})
+		c.New = b.assignments(n.TargetList, t.Table, b.columns.Refs(t.Row), nil)
 		if n.WhereClause != nil {
 			c.Where = b.condition(plain("WHERE"), n.WhereClause)
 		}

@@ -79,13 +79,18 @@ func (b *binder) rowSource(t *plan.Target, row []plan.ColumnID, alias *pg.Alias)
 
 // returning puts RETURNING over a statement. The other sources are those of its FROM or USING.
 func (b *binder) returning(node *plan.Modify, list []*pg.Node, alias *pg.Alias, others []*source) *relation {
+	return b.returningFrom(node, list, alias, nil, others)
+}
+
+// returningFrom is returning with the other sources in two lists: those that * puts before the target, and after it.
+func (b *binder) returningFrom(node *plan.Modify, list []*pg.Node, alias *pg.Alias, before, after []*source) *relation {
 	if list == nil {
 		return &relation{node: node}
 	}
 	node.Returning = true
 	r := &relation{project: &plan.Project{Unary: plan.Over(node)}, cols: []plan.ColumnID{}}
 	var refs plan.Set
-	b.seeing(append([]*source{b.rowSource(node.Target, node.Target.Row, alias)}, others...), func() {
+	b.seeing(slices.Concat(before, []*source{b.rowSource(node.Target, node.Target.Row, alias)}, after), func() {
 		for _, t := range b.targets(list, plain("RETURNING")) {
 			r.cols = append(r.cols, b.columnFor(t.name, t.value))
 			r.project.Add(r.cols[len(r.cols)-1], t.value)
@@ -123,18 +128,23 @@ func (b *binder) delete(n *pg.DeleteStmt, node **plan.Modify) *relation {
 func (b *binder) update(n *pg.UpdateStmt, result **plan.Modify) *relation {
 	defer b.enter()()
 	node := b.change(plan.Update, n.Relation, n.FromClause, n.WhereClause)
-	node.New = b.assignments(n.TargetList, node.Target.Table, node.Old, func(row *plan.Expr) *plan.Expr {
+	b.setColumns(node, n.TargetList)
+	*result = node
+	return b.returning(node, n.ReturningList, n.Relation.Alias, b.scope.sources[1:])
+}
+
+// setColumns gives an update the new values that its SET asks for.
+func (b *binder) setColumns(node *plan.Modify, list []*pg.Node) {
+	node.New = b.assignments(list, node.Target.Table, node.Old, func(row *plan.Expr) *plan.Expr {
 		project := b.narrow(node.Input, node.Input.Output())
 		project.Add(b.columns.For("", row), row)
 		node.Input = project
 		return b.columns.Ref(project.Cols[len(project.Cols)-1])
 	})
-	*result = node
-	return b.returning(node, n.ReturningList, n.Relation.Alias, b.scope.sources[1:])
 }
 
 // assignments binds SET, and returns the new value of every column. Once arranges for a subquery that sets several
-// columns to run once for each row.
+// columns to run once for each row; without it, the subquery runs for each column.
 func (b *binder) assignments(list []*pg.Node, r *catalog.Relation, old []*plan.Expr, once func(*plan.Expr) *plan.Expr) []*plan.Expr {
 	values := slices.Clone(old[:len(r.Columns)])
 	set := newAssigned(len(values))
@@ -195,8 +205,16 @@ func (b *binder) valuesOrDefaults(nodes []*pg.Node) (values []*plan.Expr) {
 
 func (b *binder) severalValues(multi *pg.MultiAssignRef, once func(*plan.Expr) *plan.Expr) (values []*plan.Expr) {
 	switch link := multi.Source.GetSubLink(); {
-	case link != nil && link.SubLinkType == pg.SubLinkType_EXPR_SUBLINK:
+	case link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK && once != nil:
 		values = fields(once(b.rowSubquery(link, int(multi.Ncolumns))))
+	case link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK:
+		for i := range int(multi.Ncolumns) {
+			row := b.rowSubquery(link, int(multi.Ncolumns))
+			if i > 0 && row.Volatile() {
+				unsupported(link.Location, "setting several columns from one volatile subquery in ON CONFLICT")
+			}
+			values = append(values, field(row, i))
+		}
 	case multi.Source.GetRowExpr() != nil:
 		values = b.valuesOrDefaults(multi.Source.GetRowExpr().Args)
 	default:

@@ -48,6 +48,8 @@ func figureName(node *pg.Node) (name string, strong bool) {
 		name = subLinkName(n.SubLink)
 	case *pg.Node_GroupingFunc:
 		name = "grouping"
+	case *pg.Node_MergeSupportFunc:
+		name = "merge_action"
 	case *pg.Node_AArrayExpr:
 		name = "array"
 	case *pg.Node_RowExpr:

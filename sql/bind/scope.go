@@ -35,6 +35,9 @@ type level struct {
 	groupings  []grouping
 	windows    []*plan.Window
 	windowDefs []*pg.Node
+
+	// mergeAction is the value of MERGE_ACTION(), while the RETURNING of a MERGE is bound.
+	mergeAction string
 }
 
 // A clause is the place in a statement where an expression stands.

@@ -31,10 +31,10 @@ func hasTraversal(def *pg.CommonTableExpr) bool {
 
 // traversal checks the clauses of a query with these columns.
 func (b *binder) traversal(def *pg.CommonTableExpr, union *pg.SelectStmt, cols []plan.ColumnID) *traversal {
-	for i, side := range []*pg.SelectStmt{union.Larg, union.Rarg} {
-		if side.Op != pg.SetOperation_SETOP_NONE {
-			failAt(-1, pgerror.SyntaxError, "with a SEARCH or CYCLE clause, the %s side of the UNION must be a SELECT", [...]string{"left", "right"}[i])
-		}
+	if union.Larg.Op != pg.SetOperation_SETOP_NONE {
+		failAt(-1, pgerror.FeatureNotSupported, "with a SEARCH or CYCLE clause, the left side of the UNION must be a SELECT")
+	} else if union.Rarg.Op != pg.SetOperation_SETOP_NONE {
+		failAt(-1, pgerror.SyntaxError, "with a SEARCH or CYCLE clause, the right side of the UNION must be a SELECT")
 	}
 	t := &traversal{binder: b, def: def}
 	var names, roles []string

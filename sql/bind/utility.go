@@ -43,7 +43,7 @@ func CopyFrom(env *Env, statement *parse.Statement) (*Load, error) {
 			b.scope.sources = []*source{b.relationSource(table, node.New)}
 			node.Input = plan.Where(project, b.condition(clause{name: "COPY FROM WHERE conditions"}, n.WhereClause))
 		}
-		b.query.Root, b.query.Counted, b.query.Command = node, node, "COPY"
+		b.query.Root, b.query.Counted, b.query.Command = node, []*plan.Modify{node}, "COPY"
 		return load
 	})
 }

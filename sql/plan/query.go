@@ -10,12 +10,12 @@ import (
 type Query struct {
 	Root    Node
 	Columns *Columns
-	// Command starts its tag: SELECT, INSERT, UPDATE or DELETE.
+	// Command starts its tag: SELECT, INSERT, UPDATE, DELETE or MERGE.
 	Command string
 	// Result describes the root's columns to the client. It is nil if the statement returns no rows.
 	Result []Column
-	// Counted is the node whose changes the tag counts, if not the rows returned.
-	Counted *Modify
+	// Counted is the nodes whose changes the tag counts. If it is nil, the tag counts the rows returned.
+	Counted []*Modify
 	Params  []*types.Type
 
 	// Locks must be held before it runs.

@@ -104,7 +104,9 @@ type Modify struct {
 	// Old is the row to update or delete, laid out as Target.Row. New is the values of the table's own columns.
 	Old, New []*Expr
 	// Repeats means that the input may name a row more than once. Only the first counts.
-	Repeats    bool
+	Repeats bool
+	// Merging makes it an error to name a row that the statement has already changed.
+	Merging    bool
 	OnConflict *OnConflict
 	Returning  bool
 	Pass       []ColumnID
