@@ -102,7 +102,7 @@ func call(e *plan.Expr, args []string) string {
 		return cast(strings.TrimSuffix(args[0], "::"+e.Type.String()), e)
 	case strings.HasPrefix(f.Name, syntax.FieldPrefix):
 		return "(" + args[0] + ").f" + strings.TrimPrefix(f.Name, syntax.FieldPrefix)
-	case f.Args == nil && strings.Trim(f.Name, "[]") == "":
+	case f.Name != "" && strings.Trim(f.Name, "[]") == "":
 		return "(" + args[0] + ")[" + strings.Join(args[1:], "][") + "]"
 	case f.Symbol != "" && len(args) == 1:
 		return "(" + f.Symbol + " " + args[0] + ")"
