@@ -6,6 +6,7 @@ import (
 
 	"github.com/tarn/tarn/exec/settings"
 	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/quote"
 )
 
 // This file holds the relations about databases, schemas, roles and settings.
@@ -22,10 +23,12 @@ func (s scope) schemas() []catalog.Header {
 	return list
 }
 
-var _ = declare(2615, "pg_namespace", `oid oid, nspname name, nspowner oid = 10, nspacl text[] = NULL`,
+var _ = declare(2615, "pg_namespace", `oid oid, nspname name, nspowner oid = 10, nspacl text[]`,
 	func(s scope, emit emitter) error {
 		for _, schema := range s.schemas() {
-			emit(schema.OID, schema.Name)
+			// Tools take a public schema that does not list its usual privileges for one from which they were revoked.
+			owner := quote.Ident(s.User())
+			emit(schema.OID, schema.Name, when(schema.Name == "public", []string{owner + "=UC/" + owner, "=U/" + owner}))
 		}
 		return nil
 	})

@@ -7,19 +7,72 @@ import (
 	"github.com/tarn/tarn/sql/catalog"
 )
 
-// pg_depend has the ties that clients follow: those of sequences to their columns, and of views to what they read.
-var _ = declare(2608, "pg_depend", `classid oid = 1259, objid oid, objsubid int4 = 0, refclassid oid = 1259, refobjid oid,
-	refobjsubid int4, deptype char`,
+// The relations in which dependent objects are listed.
+const (
+	pgType       oid = 1247
+	pgClass      oid = 1259
+	pgAttrdef    oid = 2604
+	pgConstraint oid = 2606
+)
+
+// pg_depend has the ties by which clients order objects, and find the sequence of a column. A view depends on what it
+// reads directly, since there are no rules.
+var _ = declare(2608, "pg_depend", `classid oid, objid oid, objsubid int4, refclassid oid, refobjid oid, refobjsubid int4, deptype char`,
 	func(s scope, emit emitter) error {
+		d := dependencies{emit}
 		for r := range s.Path.AllRelations(s.Path.Database.OID) {
+			d.onNamesIn(r.View, pgClass, r.OID)
 			if q := r.Sequence; q != nil && q.Owner != 0 {
-				emit(r.OID, q.Owner, q.OwnerColumn, either(s.servesIdentity(q), 'i', 'a'))
+				emit(pgClass, r.OID, 0, pgClass, q.Owner, q.OwnerColumn, either(s.servesIdentity(q), 'i', 'a'))
 			}
-			if r.Kind == catalog.ViewKind {
-				for _, read := range slices.Compact(slices.Sorted(maps.Values(r.View.Relations))) {
-					emit(r.OID, read, 0, 'n')
+			for _, c := range r.Columns {
+				d.onType(c.Type, pgClass, r.OID, int(c.ID))
+				if id := partOID(r.OID, int(c.ID)); hasDefault(c) {
+					emit(pgAttrdef, id, 0, pgClass, r.OID, c.ID, either(c.Generated, 'i', 'a'))
+					d.onNamesIn(c.Default, pgAttrdef, id)
 				}
+			}
+			if r.Kind == catalog.CompositeKind {
+				emit(pgClass, r.OID, 0, pgType, r.RowType(), 0, 'i')
+			}
+		}
+		for _, t := range s.allTypes() {
+			switch object := s.Path.Object(t.OID); {
+			case object == nil:
+			case t.Base == nil && t.IsArray():
+				emit(pgType, t.OID, 0, pgType, t.Elem.OID, 0, 'i')
+			case typeKind(t) != 'c':
+				d.onType(object.(*catalog.Type).Base, pgType, t.OID, 0)
+			case object.(*catalog.Relation).Kind != catalog.CompositeKind:
+				emit(pgType, t.OID, 0, pgClass, object.Head().OID, 0, 'i')
+			}
+		}
+		for c := range s.constraints() {
+			if c.check != nil {
+				d.onNamesIn(c.check.Expr, pgConstraint, c.OID)
 			}
 		}
 		return nil
 	})
+
+type dependencies struct{ emit emitter }
+
+// onType leaves out the built-in types, as PostgreSQL does.
+func (d dependencies) onType(t, class, object oid, column int) {
+	if !isSystem(t) {
+		d.emit(class, object, column, pgType, t, 0, 'n')
+	}
+}
+
+func (d dependencies) onNamesIn(stored *catalog.Source, class, object oid) {
+	if stored == nil {
+		return
+	}
+	distinct := func(names map[string]oid) []oid { return slices.Compact(slices.Sorted(maps.Values(names))) }
+	for _, r := range distinct(stored.Relations) {
+		d.emit(class, object, 0, pgClass, r, 0, 'n')
+	}
+	for _, t := range distinct(stored.Types) {
+		d.onType(t, class, object, 0)
+	}
+}

@@ -85,7 +85,7 @@ func (s scope) database(name string) (*catalog.Database, error) {
 	return nil, pgerror.New(pgerror.InvalidCatalogName, `database "%s" does not exist`, name)
 }
 
-// privilegeFuncs only check that their objects exist, since the one role may do anything.
+// privilegeFuncs check no more than that a named object exists, since the one role may do anything.
 func privilegeFuncs() (funcs []builtin.Func) {
 	for _, kind := range []struct {
 		name string

@@ -74,6 +74,12 @@ func (b *binder) functionItem(n *pg.RangeFunction) (plan.Node, *source) {
 			*b.columns.Get(value.Column) = *b.columns.Get(project.Cols[i]) // So that plans show its name.
 		}
 	}
+	if b.reading != nil {
+		b.reading.Functions[n] = nil
+		for _, c := range src.columns {
+			b.reading.Functions[n] = append(b.reading.Functions[n], NamedColumn{Source: src.name, Written: c.name, Name: c.name})
+		}
+	}
 	if row := src.wholeRow; len(calls) == 1 && !n.Ordinality && !whole.Type.IsRow() {
 		src.wholeRow = func() *plan.Expr { return src.columns[0].value }
 	} else if len(calls) == 1 && !n.Ordinality && whole.Type.Category == types.CompositeCategory {

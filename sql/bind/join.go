@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -40,9 +41,20 @@ func (b *binder) join(n *pg.JoinExpr) (plan.Node, []*source) {
 		if slices.Contains(using[:i], name) {
 			failAt(-1, pgerror.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name)
 		}
-		l, r := takeColumn(&leftColumns, name, "left"), takeColumn(&rightColumns, name, "right")
+		leftColumn, rightColumn := takeColumn(&leftColumns, name, "left"), takeColumn(&rightColumns, name, "right")
+		l, r := leftColumn.at(-1), rightColumn.at(-1)
 		node.On = append(node.On, b.require(b.operator("=", -1, l, r), types.Bool, "JOIN/USING"))
-		merged = append(merged, sourceColumn{name: name, value: b.mergeColumns(node.Kind, l, r)})
+		column := sourceColumn{name: name, value: b.mergeColumns(node.Kind, l, r)}
+		switch column.value {
+		case l:
+			column.origin = cmp.Or(leftColumn.origin, leftColumn.value)
+		case r:
+			column.origin = cmp.Or(rightColumn.origin, rightColumn.value)
+		}
+		merged = append(merged, column)
+	}
+	if b.reading != nil {
+		b.reading.Using[n] = using
 	}
 	if n.Quals != nil {
 		b.seeing(inputs, func() { node.On = []*plan.Expr{b.condition(plain("JOIN/ON"), n.Quals)} })
@@ -80,18 +92,18 @@ func (b *binder) joinSide(item *pg.Node, visible []*source, nullable bool) (node
 	return node, sources
 }
 
-// takeColumn removes a column named in USING from those of one side, and returns its value.
-func takeColumn(columns *[]sourceColumn, name, side string) *plan.Expr {
+// takeColumn removes a column named in USING from those of one side, and returns it.
+func takeColumn(columns *[]sourceColumn, name, side string) sourceColumn {
 	named := func(c sourceColumn) bool { return c.name == name }
 	i := slices.IndexFunc(*columns, named)
 	if i < 0 {
 		failAt(-1, pgerror.UndefinedColumn, `column "%s" specified in USING clause does not exist in %s table`, name, side)
 	}
-	value := (*columns)[i].at(-1)
+	column := (*columns)[i]
 	if *columns = slices.Delete(*columns, i, i+1); slices.ContainsFunc(*columns, named) {
 		failAt(-1, pgerror.AmbiguousColumn, `common column name "%s" appears more than once in %s table`, name, side)
 	}
-	return value
+	return column
 }
 
 // mergeColumns returns the one column that USING makes of two.

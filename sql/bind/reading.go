@@ -23,6 +23,9 @@ type Reading struct {
 	Columns   map[*pg.ColumnRef][]NamedColumn
 	Relations map[*pg.RangeVar]*catalog.Relation
 	Types     map[*pg.TypeName]types.Field
+	// Using has the columns that each join merges, and Functions the names of the source that functions in FROM make.
+	Using     map[*pg.JoinExpr][]string
+	Functions map[*pg.RangeFunction][]NamedColumn
 }
 
 // A NamedColumn is a column as text can refer to it.
@@ -37,6 +40,7 @@ func (b *binder) startReading() *Reading {
 	b.reading = &Reading{
 		Exprs: map[*pg.Node]*plan.Expr{}, Typed: map[*plan.Expr]*plan.Expr{}, Converted: map[*plan.Expr]*types.Type{},
 		Columns: map[*pg.ColumnRef][]NamedColumn{}, Relations: map[*pg.RangeVar]*catalog.Relation{}, Types: map[*pg.TypeName]types.Field{},
+		Using: map[*pg.JoinExpr][]string{}, Functions: map[*pg.RangeFunction][]NamedColumn{},
 	}
 	return b.reading
 }
@@ -106,7 +110,9 @@ func (b *binder) nameColumn(c sourceColumn) NamedColumn {
 		}
 		for _, src := range s.sources {
 			if src.name != "" && seen[src.name] == 1 &&
-				slices.ContainsFunc(src.columns, func(own sourceColumn) bool { return own.name == c.name && own.value == c.value }) {
+				slices.ContainsFunc(src.columns, func(own sourceColumn) bool {
+					return own.name == c.name && (own.value == c.value || own.value == c.origin)
+				}) {
 				named.Source = src.name
 				return named
 			}

@@ -110,6 +110,8 @@ type sourceColumn struct {
 	value *plan.Expr
 	// renamed is the name that a table's column has now, if stored text knows it by another.
 	renamed string
+	// origin is the value of the one side's column that a column of USING is the same as, if it is.
+	origin *plan.Expr
 	// system columns are left out of *.
 	system bool
 	// use, if set, is the note that text being recorded depends on the column.

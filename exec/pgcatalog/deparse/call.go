@@ -15,15 +15,12 @@ func (p *printer) funcCall(n *pg.FuncCall) phrase {
 	if names[0] == catalog.SystemSchemaName {
 		names = names[1:]
 	}
+	args := each(n.Args, p.text)
 	if n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX {
-		switch {
-		case names[0] == "extract":
-			return phrase{"EXTRACT(" + n.Args[0].GetAConst().GetSval().GetSval() + " FROM " + p.text(n.Args[1]) + ")", functionCall}
-		case names[0] == "timezone" && len(n.Args) == 2:
-			return phrase{"(" + p.expr(n.Args[1]).operand() + " AT TIME ZONE " + p.expr(n.Args[0]).operand() + ")", functionCall}
+		if text := p.keywordCall(names[0], n.Args, args); text != "" {
+			return phrase{text, functionCall}
 		}
 	}
-	args := each(n.Args, p.text)
 	if n.FuncVariadic {
 		args[len(args)-1] = "VARIADIC " + args[len(args)-1]
 	}
@@ -41,6 +38,27 @@ func (p *printer) funcCall(n *pg.FuncCall) phrase {
 		text += " OVER " + p.window(n.Over)
 	}
 	return phrase{text, functionCall}
+}
+
+// keywordCall prints a call that was written with keywords among its arguments, or nothing if it is best left plain.
+func (p *printer) keywordCall(name string, nodes []*pg.Node, args []string) string {
+	// The trims take their string first, but are written with it last.
+	trims := map[string]string{"btrim": "BOTH", "ltrim": "LEADING", "rtrim": "TRAILING"}
+	switch {
+	case name == "extract":
+		return "EXTRACT(" + nodes[0].GetAConst().GetSval().GetSval() + " FROM " + args[1] + ")"
+	case name == "timezone" && len(args) == 2:
+		return "(" + p.expr(nodes[1]).operand() + " AT TIME ZONE " + p.expr(nodes[0]).operand() + ")"
+	case name == "position":
+		return "POSITION((" + args[1] + ") IN (" + args[0] + "))"
+	case name == "substring":
+		return "SUBSTRING(" + args[0] + " FROM " + strings.Join(args[1:], " FOR ") + ")"
+	case name == "overlay":
+		return "OVERLAY(" + args[0] + " PLACING " + args[1] + " FROM " + strings.Join(args[2:], " FOR ") + ")"
+	case trims[name] != "":
+		return "TRIM(" + strings.Join(append([]string{trims[name]}, args[1:]...), " ") + " FROM " + args[0] + ")"
+	}
+	return ""
 }
 
 func (p *printer) sortKeys(nodes []*pg.Node, key func(*pg.Node) string) string {

@@ -18,7 +18,7 @@ import (
 // expr prints an expression with the implicit conversion that its place gives it.
 func (p *printer) expr(node *pg.Node) phrase {
 	f := p.unconverted(node)
-	if to := p.Converted[p.Exprs[node]]; to != nil && to.Category != types.PseudoCategory {
+	if to := p.Converted[p.Exprs[node]]; to != nil && to.Category != types.PseudoCategory && !types.Same(to, p.Exprs[node].Type) {
 		return p.cast(f, p.FormatType(to, types.NoTypmod))
 	}
 	return f
@@ -149,7 +149,7 @@ func (p *printer) typeCast(n *pg.TypeCast) phrase {
 	switch typed := p.Typed[from]; {
 	case typed != nil && types.Same(typed.Type, to.Type):
 		return phrase{text: p.constant(typed, to.Typmod)}
-	case from != nil && types.Same(from.Type, to.Type) && from.Typmod == to.Typmod:
+	case from != nil && types.Same(from.Type, to.Type) && from.Typmod == to.Typmod && n.Arg.GetSubLink() == nil: // ANY ((query)) reads rows.
 		return p.unconverted(n.Arg)
 	case n.Arg.GetAArrayExpr() == nil:
 		return p.cast(p.unconverted(n.Arg), p.FormatType(to.Type, to.Typmod))
@@ -232,7 +232,11 @@ func (p *printer) subLink(n *pg.SubLink) string {
 		if test == "= ANY" {
 			test = "IN"
 		}
-		return "(" + p.expr(n.Testexpr).operand() + " " + test + " " + query + ")"
+		subject := p.expr(n.Testexpr).operand()
+		if row := n.Testexpr.GetRowExpr(); len(row.GetArgs()) > 1 {
+			subject = "(" + p.list(row.Args) + ")"
+		}
+		return "(" + subject + " " + test + " " + query + ")"
 	}
 	return query
 }

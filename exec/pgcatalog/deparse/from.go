@@ -1,10 +1,12 @@
 package deparse
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/parse"
 	"github.com/tarn/tarn/sql/quote"
@@ -42,21 +44,32 @@ func (p *printer) relation(v *pg.RangeVar) string {
 	if slices.Contains(p.ctes, r.Name) {
 		name = p.Qualified(r.Parent, r.Name)
 	}
-	return name + alias(v.Alias) + only(v.Alias == nil && r.Name != v.Relname, " "+quote.Ident(v.Relname))
+	if v.Alias == nil {
+		return name + only(r.Name != v.Relname, " "+quote.Ident(v.Relname))
+	}
+	// The names of an alias go by place, so those of dropped columns must go too.
+	var columns []*pg.Node
+	for i, column := range v.Alias.Colnames {
+		if known := p.stored.Columns[r.OID]; i >= len(known) || r.ColumnWithID(known[i].ID) >= 0 {
+			columns = append(columns, column)
+		}
+	}
+	return name + " " + quote.Ident(v.Alias.Aliasname) + columnList(columns)
 }
 
 func (p *printer) join(n *pg.JoinExpr) string {
 	word, condition := only(n.Jointype != pg.JoinType_JOIN_INNER, words(n.Jointype, "JOIN_")+" ")+"JOIN ", ""
-	if (n.IsNatural || n.UsingClause != nil) && p.columnsChanged(n.IsNatural, parse.Strings(n.UsingClause)) {
-		return p.refuse("a join by the names of columns that have changed")
+	using := p.Using[n]
+	if p.columnsChanged(n.Alias.GetColnames() != nil, using) {
+		return p.refuse("a join by the names or the places of columns that have changed")
 	}
 	switch {
-	case n.IsNatural:
-		word = "NATURAL " + word
-	case n.UsingClause != nil:
-		condition = " USING " + columnList(n.UsingClause) + only(n.JoinUsingAlias != nil, " AS"+alias(n.JoinUsingAlias))
-	case n.Quals == nil:
+	case len(using) > 0:
+		condition = " USING (" + idents(using) + ")" + only(n.JoinUsingAlias != nil, " AS"+alias(n.JoinUsingAlias))
+	case n.Quals == nil && n.Jointype == pg.JoinType_JOIN_INNER:
 		word = "CROSS " + word
+	case n.Quals == nil:
+		condition = " ON TRUE"
 	default:
 		condition = " ON " + only(!p.Pretty, "(") + indent(p.text(n.Quals)) + only(!p.Pretty, ")")
 	}
@@ -71,11 +84,14 @@ func (p *printer) join(n *pg.JoinExpr) string {
 	return "(" + text + ")" + alias(n.Alias)
 }
 
-// columnsChanged reports whether a table of the query has renamed any of some columns, or with all set has gained or
-// renamed any column.
+// columnsChanged reports whether a table of the query has renamed any of some columns, or with all set has gained,
+// lost or renamed any column.
 func (p *printer) columnsChanged(all bool, names []string) bool {
 	for _, r := range p.Relations {
 		known, recorded := p.stored.Columns[r.OID]
+		if all && recorded && len(known) != len(r.Columns) {
+			return true
+		}
 		for _, now := range r.Columns {
 			i := slices.IndexFunc(known, func(c catalog.SourceColumn) bool { return c.ID == now.ID })
 			if i < 0 && recorded && all || i >= 0 && known[i].Name != now.Name && (all || slices.Contains(names, known[i].Name)) {
@@ -90,13 +106,28 @@ func (p *printer) functions(n *pg.RangeFunction) string {
 	text := commas(n.Functions, func(node *pg.Node) string {
 		items := node.GetList().Items
 		columns := items[1].GetList().GetItems()
-		return p.text(items[0]) + only(columns != nil, " AS "+p.columnDefs(columns))
+		call := p.unconverted(items[0])
+		if cast := items[0].GetTypeCast(); cast != nil {
+			to := p.Types[cast.TypeName]
+			call.text = "CAST(" + call.text + " AS " + p.FormatType(to.Type, to.Typmod) + ")"
+		}
+		return call.text + only(columns != nil, " AS "+p.columnDefs(columns))
 	})
 	if n.IsRowsfrom {
 		text = "ROWS FROM(" + text + ")"
 	}
-	text = only(n.Lateral, "LATERAL ") + text + only(n.Ordinality, " WITH ORDINALITY") + alias(n.Alias)
-	return text + only(n.Coldeflist != nil, only(n.Alias == nil, " AS ")+p.columnDefs(n.Coldeflist))
+	text = only(n.Lateral, "LATERAL ") + text + only(n.Ordinality, " WITH ORDINALITY")
+	columns := p.Functions[n]
+	if len(columns) == 0 {
+		return text + alias(n.Alias)
+	}
+	text += " " + quote.Ident(cmp.Or(n.Alias.GetAliasname(), columns[0].Source))
+	if n.Coldeflist != nil {
+		return text + p.columnDefs(n.Coldeflist)
+	}
+	names := each(columns, func(c bind.NamedColumn) string { return c.Name })
+	copy(names, parse.Strings(n.Alias.GetColnames()))
+	return text + "(" + idents(names) + ")"
 }
 
 func (p *printer) columnDefs(nodes []*pg.Node) string {

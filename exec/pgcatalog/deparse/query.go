@@ -62,15 +62,26 @@ func (p *printer) with(n *pg.WithClause) string {
 	}
 	return " WITH " + only(n.Recursive, "RECURSIVE ") + commas(n.Ctes, func(node *pg.Node) string {
 		c := node.GetCommonTableExpr()
-		if c.SearchClause != nil || c.CycleClause != nil {
-			return p.refuse("SEARCH or CYCLE")
-		}
 		p.ctes = append(p.ctes, c.Ctename)
 		return quote.Ident(c.Ctename) + columnList(c.Aliascolnames) + " AS " +
 			only(c.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever, "NOT ") +
 			only(c.Ctematerialized > pg.CTEMaterialize_CTEMaterializeDefault, "MATERIALIZED ") +
-			"(" + indent(newline+p.query(c.Ctequery.GetSelectStmt(), nil)+newline) + ")"
+			"(" + indent(newline+p.query(c.Ctequery.GetSelectStmt(), nil)+newline) + ")" + p.traversal(c)
 	}) + newline
+}
+
+// traversal prints SEARCH and CYCLE.
+func (p *printer) traversal(c *pg.CommonTableExpr) (text string) {
+	if s := c.SearchClause; s != nil {
+		text += " SEARCH " + only(s.SearchBreadthFirst, "BREADTH") + only(!s.SearchBreadthFirst, "DEPTH") + " FIRST BY " +
+			idents(parse.Strings(s.SearchColList)) + " SET " + quote.Ident(s.SearchSeqColumn)
+	}
+	if s := c.CycleClause; s != nil {
+		marks := " TO " + p.text(s.CycleMarkValue) + " DEFAULT " + p.text(s.CycleMarkDefault)
+		text += " CYCLE " + idents(parse.Strings(s.CycleColList)) + " SET " + quote.Ident(s.CycleMarkColumn) +
+			only(marks != " TO true DEFAULT false", marks) + " USING " + quote.Ident(s.CyclePathColumn)
+	}
+	return text
 }
 
 func columnList(names []*pg.Node) string {
