@@ -140,7 +140,8 @@ func (s *Session) interrupt(cause error) {
 	s.cancel(cause)
 }
 
-func (s *Session) terminate() {
+// Terminate ends the running statement and refuses all later ones. Any goroutine may call it.
+func (s *Session) Terminate() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.kill(errTerminated); s.client != nil {
@@ -159,7 +160,7 @@ func (s *Session) vacate(database *catalog.Database, force bool) error {
 	for _, other := range s.engine.sessions {
 		if other != s && other.database == database.OID {
 			if others = append(others, other); force {
-				other.terminate()
+				other.Terminate()
 			}
 		}
 	}
@@ -198,5 +199,5 @@ func signalFuncs() []builtin.Func {
 			return true, c.Interrupted()
 		})).InSession().Volatile()
 	}
-	return []builtin.Func{declare("pg_cancel_backend", (*Session).Cancel), declare("pg_terminate_backend", (*Session).terminate)}
+	return []builtin.Func{declare("pg_cancel_backend", (*Session).Cancel), declare("pg_terminate_backend", (*Session).Terminate)}
 }

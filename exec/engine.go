@@ -100,7 +100,7 @@ func (e *Engine) Close() error {
 	e.mu.Lock()
 	e.closed = true
 	for _, s := range e.sessions {
-		s.terminate()
+		s.Terminate()
 	}
 	e.mu.Unlock()
 	e.open.Wait()

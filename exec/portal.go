@@ -19,6 +19,8 @@ type Portal struct {
 	Columns []Column
 	// Formats holds a format code for each column, or one for all of them. With none they are text.
 	Formats []int16
+	// Followed means that it is one of several statements in a text, and not the last.
+	Followed bool
 
 	params []vector.Datum
 	// announce makes it describe its rows to the client before it sends any.

@@ -9,6 +9,7 @@ import (
 	"github.com/tarn/tarn/exec/sequence"
 	"github.com/tarn/tarn/exec/settings"
 	"github.com/tarn/tarn/kv"
+	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin/number"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/parse"
@@ -78,7 +79,7 @@ func (s *Session) Query(text string) (err error) {
 		if err != nil {
 			return err
 		}
-		return s.runSimple(statement, true)
+		return s.runSimple(statement, nil, true)
 	}
 	for i, parsed := range script {
 		*statement = Statement{}
@@ -88,16 +89,16 @@ func (s *Session) Query(text string) (err error) {
 		if s.batched = true; i > 0 {
 			s.startStatement()
 		}
-		if err := s.runSimple(statement, i == len(script)-1); err != nil {
+		if err := s.runSimple(statement, nil, i == len(script)-1); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Session) runSimple(statement *Statement, last bool) error {
+func (s *Session) runSimple(statement *Statement, params []vector.Datum, last bool) error {
 	portal := &s.simple.portal
-	*portal = Portal{Statement: statement, announce: true}
+	*portal = Portal{Statement: statement, Followed: !last, params: params, announce: true}
 	defer portal.stop()
 	if _, err := s.advance(portal, 0); err != nil {
 		return statement.locate(err)

@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/tarn/tarn/exec"
+	"github.com/tarn/tarn/httpapi"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/pgwire"
 )
@@ -37,12 +41,31 @@ func (c *serveCommand) Run() error {
 		return err
 	}
 	go pgwire.Serve(pg, engine)
+	api := httpapi.New(engine, httpapi.Options{Name: filepath.Base(c.Dir), Address: web.Addr().String()})
+	server := &http.Server{Handler: api, ReadHeaderTimeout: time.Minute, IdleTimeout: 5 * time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(web) }()
 
 	host, port, _ := net.SplitHostPort(pg.Addr().String())
 	fmt.Printf("Tarn is serving %s\n  psql -h %s -p %s -U %s\n  curl http://%s/sql -d 'SELECT version()'\n", c.Dir, host, port, exec.DefaultUser, web.Addr())
-	<-ctx.Done()
+	select {
+	case <-ctx.Done():
+	case err = <-failed:
+	}
 	stop() // A second signal ends the process at once.
-	return errors.Join(pg.Close(), web.Close(), engine.Close())
+	// HTTP is the last to close, so that it can say that the server is stopping.
+	api.Stop()
+	return errors.Join(err, pg.Close(), engine.Close(), shutDown(server))
+}
+
+// shutDown leaves a moment for the last answers to be sent.
+func shutDown(server *http.Server) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if server.Shutdown(ctx) != nil {
+		return server.Close()
+	}
+	return nil
 }
 
 // listen opens a port on loopback. Anyone who can reach it is let in, so no other address will do.
