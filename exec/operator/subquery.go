@@ -21,6 +21,7 @@ type subquery struct {
 	correlation correlation
 	result      int
 	out         vector.Vector
+	memo        *memo
 
 	// For ANY:
 	operands expr.List
@@ -37,6 +38,7 @@ func (b builder) subquery(c expr.Compiler, e *plan.Expr) (expr.Evaluator, bool) 
 		result: slices.Index(q.Query.Output(), q.Result), out: vector.Vector{Kind: e.Type.Kind()},
 	}
 	if q.Kind != plan.Any {
+		s.memo = b.memo(q.Query, outer)
 		return s, outer.Empty()
 	}
 	layout := slices.Concat(q.Operands, q.Query.Output())
@@ -60,11 +62,14 @@ func (s *subquery) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	s.out.Reset(expr.Count(b, rows))
 	for i := 0; i < s.out.Len() && err == nil; i++ {
 		s.correlation.set(i)
-		if err = s.root.Open(); err == nil {
-			var value vector.Datum
-			value, err = s.run(operands, i)
-			s.out.Set(i, value)
+		value, known := s.memo.find(s.correlation.cells)
+		if !known {
+			if err = s.root.Open(); err == nil {
+				value, err = s.run(operands, i)
+				s.memo.add(value)
+			}
 		}
+		s.out.Set(i, value)
 	}
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/tarn/tarn/exec/expr"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/plan"
 	"github.com/tarn/tarn/sql/types"
@@ -79,9 +80,19 @@ func (b *Basis) Passing(table *catalog.Relation, cols []plan.ColumnID, stored []
 	if s == nil {
 		return 0, false
 	}
-	predicate := expr.Compiler{Frame: &expr.Frame{Ctx: b.Ctx, Env: b.Env, Execution: 1}}.Over(cols).Predicate(conditions)
+	predicate := b.compiler().Over(cols).Predicate(conditions)
 	passed, err := predicate.Select(s.copy())
 	return max(float64(len(passed)), 0.5) / float64(s.rows.Rows), err == nil
+}
+
+// Value evaluates a constant expression, unless that fails.
+func (b *Basis) Value(constant *plan.Expr) (_ vector.Datum, ok bool) {
+	value, err := expr.Value(b.compiler().Compile(constant))
+	return value, err == nil
+}
+
+func (b *Basis) compiler() expr.Compiler {
+	return expr.Compiler{Frame: &expr.Frame{Ctx: b.Ctx, Env: b.Env, Execution: 1}}
 }
 
 func (b *Basis) sample(table *catalog.Relation, columns []schema.Column) *sample {

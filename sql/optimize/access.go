@@ -72,7 +72,7 @@ func (o *optimizer) bound(scan *plan.Scan, own plan.Set, c *plan.Expr) bool {
 // usableKeys lists the keys that hold all rows which pass some conditions.
 func (o *optimizer) usableKeys(scan *plan.Scan, conditions []*plan.Expr) []*plan.Key {
 	keys, _ := split(scan.Keys, func(key *plan.Key) bool {
-		return (key.Index.Primary || o.stats.Usable(key.Index)) && (key.Predicate == nil || implies(conditions, key.Predicate))
+		return (key.Index.Primary || o.stats.Usable(key.Index)) && (key.Predicate == nil || o.implies(conditions, key.Predicate))
 	})
 	if at := schema.Find(scan.Stored, schema.RowID); at >= 0 && scan.Table.PrimaryKey() == nil {
 		index := &catalog.Index{Name: scan.Stored[at].Name, Primary: true, Unique: true}
@@ -81,7 +81,8 @@ func (o *optimizer) usableKeys(scan *plan.Scan, conditions []*plan.Expr) []*plan
 	return keys
 }
 
-func implies(conditions []*plan.Expr, predicate *plan.Expr) bool {
+func (o *optimizer) implies(conditions []*plan.Expr, predicate *plan.Expr) bool {
+	predicate, _ = o.fold(predicate, true)
 	return !slices.ContainsFunc(conjuncts([]*plan.Expr{predicate}), func(c *plan.Expr) bool {
 		if c.Op == plan.OpNot && c.Args[0].Op == plan.OpIsNull && c.Args[0].Args[0].Op == plan.OpColumn {
 			return !rejectsNulls(plan.And(conditions...), c.Refs())

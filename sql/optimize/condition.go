@@ -39,6 +39,17 @@ func copyable(e *plan.Expr) bool { return !e.HasSubquery() && !e.Volatile() }
 // trivial reports whether e costs nothing to evaluate.
 func trivial(e *plan.Expr) bool { return e.Bare().Op <= plan.OpParam }
 
+// calls counts those in e, as a measure of its cost.
+func calls(e *plan.Expr) (n int) {
+	e.Contains(func(x *plan.Expr) bool {
+		if x.Func != nil {
+			n++
+		}
+		return false
+	})
+	return n
+}
+
 // avoids returns the test whether an expression reads none of some columns.
 func avoids(cols plan.Set) func(*plan.Expr) bool {
 	return func(e *plan.Expr) bool { return !e.Refs().Intersects(cols) }
@@ -79,6 +90,10 @@ func negation(e *plan.Expr) *plan.Expr {
 		return e.Args[0]
 	case e.Op == plan.OpOr:
 		return plan.And(e.MapArgs(plan.Not).Args...)
+	case e.Op == plan.OpAnd:
+		return plan.Or(e.MapArgs(plan.Not).Args...)
+	case e.Op == plan.OpLet:
+		return e.With(func(c *plan.Expr) { c.Args = []*plan.Expr{e.Args[0], plan.Not(e.Args[1])} })
 	case e.Comparison() != 0:
 		return plan.Call(compare.Func(e.Comparison()^(builtin.NotEqual|builtin.Equal)), types.Bool, e.Args...)
 	}

@@ -1,18 +1,19 @@
 // Package optimize turns a bound query into the plan that runs it best.
 //
-// A query passes through four steps: CTEs are inlined and unused columns dropped; conditions sink to where they are
-// cheapest, which orders the joins and turns subqueries into them; each scan gets its access path; and the columns
-// that those paths made needless are dropped.
+// A query passes through four steps: CTEs are inlined, and needless expressions and columns dropped; conditions sink
+// to where they are cheapest, which orders the joins and turns subqueries into them; each scan gets its access path;
+// and the columns that those paths made needless are dropped.
 //
 // Invariants:
 //  1. No step changes a result. Statistics and estimates change only speed.
 //  2. A plan is right for any values of its parameters, and of the literals that it has not pinned.
-//  3. A volatile expression is never moved, copied or dropped.
+//  3. A volatile expression is never moved or copied.
 //  4. Statistics are read only where a choice depends on them, so a lookup by key is planned without any.
 package optimize
 
 import (
 	"github.com/tarn/tarn/kv/schema"
+	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/plan"
 )
@@ -26,6 +27,8 @@ type Statistics interface {
 	Passing(table *catalog.Relation, cols []plan.ColumnID, stored []schema.Column, conditions []*plan.Expr) (share float64, ok bool)
 	// Usable reports whether the reader's snapshot has the entries of a secondary index.
 	Usable(index *catalog.Index) bool
+	// Value evaluates a constant expression, unless that fails.
+	Value(constant *plan.Expr) (_ vector.Datum, ok bool)
 }
 
 type optimizer struct {
@@ -48,8 +51,9 @@ func Query(query *plan.Query, stats Statistics, estimate bool) {
 		columns: query.Columns, stats: stats, origins: map[plan.ColumnID]origin{}, estimates: map[plan.Node]float64{},
 		implied: map[*plan.Expr]bool{}, absorbed: map[*plan.Scan][]*plan.Expr{}, planned: map[*plan.Subquery]bool{},
 	}
-	result := query.Root.Output()
-	root := pruner{o.columns, false}.exactly(o.inlineCTEs(query.Root), result)
+	result, root := query.Root.Output(), o.inlineCTEs(query.Root)
+	o.foldAll(root)
+	root = pruner{o.columns, false}.exactly(root, result)
 	o.traceOrigins(root)
 	query.Root = pruner{o.columns, true}.exactly(o.plan(root), result)
 	if estimate {

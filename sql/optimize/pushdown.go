@@ -92,9 +92,10 @@ func (o *optimizer) pushIntoBranches(n *plan.SetOp, conditions []*plan.Expr) pla
 	return o.filter(n, staying)
 }
 
-// filter applies conditions that can go no lower. Those with subqueries come last, as joins if they can be.
+// filter applies conditions that can go no lower, the cheapest first. Those with subqueries become joins if they can.
 func (o *optimizer) filter(n plan.Node, conditions []*plan.Expr) plan.Node {
 	costly, cheap := split(conditions, (*plan.Expr).HasSubquery)
+	slices.SortStableFunc(cheap, func(a, b *plan.Expr) int { return calls(a) - calls(b) })
 	n, cheap = where(n, cheap), nil
 	for _, c := range costly {
 		if join := o.joinFor(n, c); join != nil {
