@@ -3,6 +3,7 @@ package exec
 import (
 	"io"
 
+	"github.com/tarn/tarn/exec/operator"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/plan"
@@ -36,6 +37,8 @@ type Tag struct {
 	// Rows is how many it returned or changed, if Counts is set. That is then part of the command tag.
 	Rows   int64
 	Counts bool
+	// Merged divides the rows of a MERGE by what it did to them.
+	Merged operator.Changes
 	// Table is the name of the table that it created, if any.
 	Table string
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/ddl"
+	"github.com/tarn/tarn/sql/parse"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/plan"
 	"github.com/tarn/tarn/sql/types"
@@ -31,9 +32,35 @@ func (s *Session) define(portal *Portal) error {
 	if s.settings.ReadOnly && ddl.Writes(parsed) {
 		return errReadOnly(name)
 	}
-	result, err := ddl.Run(&host{s, portal.Statement.Params, portal.params, name == "LOCK TABLE"}, parsed)
+	h := &host{s, portal.Statement.Params, portal.params, name == "LOCK TABLE"}
+	parsed, err := h.resolveExecute(parsed)
+	if err != nil {
+		return err
+	}
+	result, err := ddl.Run(h, parsed)
 	portal.tag = Tag{Command: result.Tag, Rows: result.Rows, Table: result.Table}
 	return err
+}
+
+// resolveExecute puts the prepared query of a CREATE TABLE AS EXECUTE in its place, and takes on its arguments.
+func (h *host) resolveExecute(parsed *parse.Statement) (*parse.Statement, error) {
+	if parsed.Executed() == nil {
+		return parsed, nil
+	}
+	execute, err := h.within(parsed.Executed(), nil)
+	if err != nil {
+		return nil, err
+	}
+	prepared, params, err := h.arguments(execute, execute.command.(parse.Execute))
+	if err != nil {
+		return nil, err
+	}
+	query, err := prepared.tree()
+	if err != nil {
+		return nil, err
+	}
+	h.paramTypes, h.params = prepared.Params, params
+	return parsed.FilledBy(query)
 }
 
 // defineAlone runs a definition of the engine's own, as one transaction.

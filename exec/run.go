@@ -157,6 +157,7 @@ func (p *Portal) run(x *execution, params []vector.Datum) error {
 		return x.start(params)
 	}
 	rows, count, err := x.complete(params, query.Result != nil)
+	p.tag.Merged = x.Merged
 	p.stop()
 	if p.tag.Rows, p.counted = count, query.Counted != nil; rows != nil {
 		p.source = &heldRows{rows: rows}

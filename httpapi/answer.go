@@ -146,6 +146,8 @@ func appendOutcome(out []byte, tag exec.Tag) []byte {
 		return fmt.Appendf(out, `{"rows":%d,"updated":%[1]d,"deleted":0,"inserted":0}`, tag.Rows)
 	case tag.Command == "DELETE":
 		return fmt.Appendf(out, `{"rows":%d,"updated":0,"deleted":%[1]d,"inserted":0}`, tag.Rows)
+	case tag.Command == "MERGE":
+		return fmt.Appendf(out, `{"rows":%d,"updated":%d,"deleted":%d,"inserted":%d}`, tag.Rows, tag.Merged.Updated, tag.Merged.Deleted, tag.Merged.Inserted)
 	case tag.Counts:
 		return fmt.Appendf(out, `{"rows":%d}`, tag.Rows)
 	}

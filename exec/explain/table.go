@@ -54,7 +54,7 @@ func (d *describer) indexCondition(a *plan.Access) string {
 	return conjunction(terms)
 }
 
-var actions = [...]string{plan.Insert: "Insert", plan.Update: "Update", plan.Delete: "Delete", plan.Index: "Index"}
+var actions = [...]string{plan.Insert: "Insert", plan.Update: "Update", plan.Delete: "Delete", plan.Merge: "Merge", plan.Index: "Index"}
 
 func (d *describer) modify(s *step, n *plan.Modify) {
 	s.nodeType, s.title = "ModifyTable", actions[n.Action]

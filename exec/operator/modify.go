@@ -1,17 +1,11 @@
 package operator
 
 import (
-	"slices"
-
 	"github.com/tarn/tarn/exec/expr"
 	"github.com/tarn/tarn/exec/rowwriter"
 	"github.com/tarn/tarn/kv/vector"
-	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/plan"
 )
-
-var errMergesRowTwice = pgerror.New(pgerror.CardinalityViolation, "MERGE command cannot affect row a second time").
-	WithHint("Ensure that not more than one source row matches any one target row.")
 
 // modify makes all its changes when it is opened, so they do not depend on how many of its rows are read.
 type modify struct {
@@ -23,6 +17,8 @@ type modify struct {
 	writer   *rowwriter.Writer
 	upsert   *upsert
 	consumer func(*vector.Batch) error
+
+	viewChecks []viewCheck
 
 	// tracksRows means that it may meet a row which the statement has already changed.
 	tracksRows bool
@@ -38,9 +34,9 @@ func (b builder) modify(n *plan.Modify) Operator {
 	c := b.over(n.Input)
 	m := &modify{
 		Program: b.Program, node: n, input: b.build(n.Input), old: c.List(n.Old), new: c.List(n.New), pass: c.List(b.query.Columns.Refs(n.Pass)),
-		tracksRows: n.Old != nil && (n.Repeats || n.Merging || b.query.Writes > 1), picked: b.newBatch(n.Input.Output()), returned: b.newBatch(n.Output()),
+		tracksRows: n.Old != nil && (n.Repeats || b.query.Writes > 1), picked: b.newBatch(n.Input.Output()), returned: b.newBatch(n.Output()),
 	}
-	m.consumer = m.change
+	m.consumer, m.viewChecks = m.change, b.viewChecks(n)
 	config := b.writerConfig(n.Target)
 	if config.Building = n.Verbatim || n.Action == plan.Index; n.Action == plan.Update {
 		config.Unchanged = unchanged(n.Target, n.Old, n.New)
@@ -142,8 +138,6 @@ func (m *modify) dropRepeats(batch *vector.Batch) (*vector.Batch, error) {
 	for row, key := range old.Cols[len(old.Cols)-1].Strings() {
 		if m.firstChange(rowID{m.node.Target.Table.Storage, key}) {
 			m.firstRows = append(m.firstRows, int32(row))
-		} else if m.node.Merging {
-			return nil, errMergesRowTwice
 		}
 	}
 	if len(m.firstRows) == 0 {
@@ -152,9 +146,12 @@ func (m *modify) dropRepeats(batch *vector.Batch) (*vector.Batch, error) {
 	return keep(batch, m.firstRows, m.picked), nil
 }
 
-// report counts changed rows, and keeps them if they are to be returned.
+// report checks and counts changed rows, and keeps them if they are to be returned.
 func (m *modify) report(rows, input *vector.Batch) error {
-	if slices.Contains(m.query.Counted, m.node) {
+	if err := m.checkViews(rows); err != nil {
+		return err
+	}
+	if m.node == m.query.Counted {
 		m.Affected += int64(rows.Rows)
 	}
 	if !m.node.Returning {

@@ -59,8 +59,10 @@ type Program struct {
 	done    bool
 	// changed holds the rows that the statement has changed, where it might come upon one again.
 	changed map[rowID]struct{}
-	// Affected is the number of rows that the statement's own INSERT, UPDATE or DELETE has changed.
+	// Affected is the number of rows that the statement's own INSERT, UPDATE, DELETE or MERGE has changed.
 	Affected int64
+	// Merged divides those of a MERGE.
+	Merged Changes
 }
 
 type rowID struct {
@@ -80,6 +82,7 @@ func Build(config *Config, query *plan.Query, profile Profile) *Program {
 // Start begins an execution on the transaction's present view. Whatever it returns, Stop must follow.
 func (p *Program) Start(ctx context.Context, params []vector.Datum) error {
 	p.Ctx, p.Params, p.view, p.done, p.Affected = ctx, params, p.Txn.OpenView(), false, 0
+	p.Merged = Changes{}
 	p.Execution++
 	p.rows.load(nil)
 	return p.root.Open()
@@ -173,6 +176,9 @@ func (b builder) operatorFor(n plan.Node) Operator {
 	case *plan.LockRows:
 		return b.lockRows(n)
 	case *plan.Modify:
+		if n.Action == plan.Merge {
+			return b.merge(n)
+		}
 		return b.modify(n)
 	}
 	panic(fmt.Sprintf("no operator for %T", n))

@@ -155,12 +155,16 @@ func (w *Writer) check(row *vector.Batch) error {
 	if violation == nil {
 		return nil
 	}
-	values := make([]vector.Datum, len(table.Columns))
+	return w.Blame(violation.WithTable(w.target.SchemaName, table.Name), row, first)
+}
+
+// Blame shows one of some rows in the error that it has caused.
+func (w *Writer) Blame(violation *pgerror.Error, rows *vector.Batch, at int) error {
+	values := make([]vector.Datum, len(w.target.Table.Columns))
 	for i := range values {
-		values[i] = row.Cols[i].Get(first)
+		values[i] = rows.Cols[i].Get(at)
 	}
-	return violation.WithTable(w.target.SchemaName, table.Name).
-		WithDetail("Failing row contains (%s).", w.describe(w.columns.Refs(w.target.Row), values))
+	return violation.WithDetail("Failing row contains (%s).", w.describe(w.columns.Refs(w.target.Row), values))
 }
 
 func (w *Writer) describe(exprs []*plan.Expr, values []vector.Datum) string {

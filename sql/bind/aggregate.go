@@ -22,8 +22,16 @@ func (b *binder) aggregateCall(n *pg.FuncCall, name catalog.Name, funcs []*built
 		failAt(n.Location, pgerror.WrongObjectType, "window function %s requires an OVER clause", name)
 	}
 	var refs plan.Set
-	call.Exprs(func(e **plan.Expr) { (*e).AddRefs(&refs) })
+	aggregated, direct := *call, plan.And(call.DirectArgs()...).Refs()
+	aggregated.Args = call.Args[len(call.DirectArgs()):]
+	aggregated.Exprs(func(e **plan.Expr) { (*e).AddRefs(&refs) })
 	l := b.levelOf(refs, "aggregate functions", n.Location)
+	for s := b.scope; s.level != l; s = s.parent {
+		if direct.Intersects(s.level.from) {
+			failAt(n.Location, pgerror.GroupingError, "outer-level aggregate cannot contain a lower-level variable in its direct arguments")
+		}
+	}
+	refs = refs.Union(direct)
 	for _, other := range l.aggregates {
 		if refs.Has(other.Col) {
 			failAt(n.Location, pgerror.GroupingError, "aggregate function calls cannot be nested")
@@ -65,7 +73,7 @@ func sameKeys(a, b []plan.SortKey) bool {
 // groupCall binds what aggregates and window functions have in common. The expression is only for its type.
 func (b *binder) groupCall(n *pg.FuncCall, name catalog.Name, funcs []*builtin.Func) (*plan.AggregateCall, *plan.Expr) {
 	args, names := b.arguments(n.Args)
-	call := &plan.AggregateCall{Distinct: n.AggDistinct}
+	call, written := &plan.AggregateCall{Distinct: n.AggDistinct}, slices.Clone(args)
 	for _, node := range n.AggOrder {
 		key := b.expr(node.GetSortBy().Node)
 		if n.AggWithinGroup {
@@ -103,7 +111,7 @@ func (b *binder) groupCall(n *pg.FuncCall, name catalog.Name, funcs []*builtin.F
 			requireOrder(arg.Type, "an equality operator", arg.Offset)
 		}
 		for _, key := range call.Order {
-			if !slices.ContainsFunc(call.Args, func(arg *plan.Expr) bool { return plan.Equal(arg.Bare(), key.Expr.Bare()) }) {
+			if !slices.ContainsFunc(written, func(arg *plan.Expr) bool { return plan.Equal(b.resolveUnknown(arg), key.Expr) }) {
 				failAt(key.Expr.Offset, pgerror.InvalidColumnReference, "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 			}
 		}

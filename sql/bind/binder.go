@@ -150,11 +150,18 @@ func (b *binder) narrow(node plan.Node, cols []plan.ColumnID) *plan.Project {
 	return &plan.Project{Unary: plan.Over(node), Cols: slices.Clone(cols), Values: b.columns.Refs(cols)}
 }
 
+// compute extends a node with a column for a value, and returns that.
+func (b *binder) compute(node *plan.Node, value *plan.Expr) *plan.Expr {
+	project, id := b.narrow(*node, (*node).Output()), b.columns.For("", value)
+	project.Add(id, value)
+	*node = project
+	return b.columns.Ref(id)
+}
+
 // statement binds anything that WITH or the top level can hold.
 func (b *binder) statement(node *pg.Node, top bool) (r *relation) {
 	var command string
 	var modify *plan.Modify
-	var changes []*plan.Modify
 	switch n := node.Node.(type) {
 	case *pg.Node_SelectStmt:
 		command, r = "SELECT", b.queryWith(n.SelectStmt, top)
@@ -165,21 +172,12 @@ func (b *binder) statement(node *pg.Node, top bool) (r *relation) {
 	case *pg.Node_DeleteStmt:
 		command, r = "DELETE", b.with(n.DeleteStmt.WithClause, top, func() *relation { return b.delete(n.DeleteStmt, &modify) })
 	case *pg.Node_MergeStmt:
-		if n.MergeStmt.WithClause.GetRecursive() {
-			failAt(-1, pgerror.SyntaxError, "WITH RECURSIVE is not supported for MERGE statement")
-		}
-		command, r = "MERGE", b.with(n.MergeStmt.WithClause, top, func() (r *relation) {
-			r, changes = b.merge(n.MergeStmt)
-			return r
-		})
+		command, r = "MERGE", b.with(n.MergeStmt.WithClause, top, func() *relation { return b.merge(n.MergeStmt, &modify) })
 	default:
 		unsupported(-1, "%s in this place", parse.Describe(node))
 	}
-	if modify != nil {
-		changes = []*plan.Modify{modify}
-	}
 	if top {
-		b.query.Command, b.query.Counted = command, changes
+		b.query.Command, b.query.Counted = command, modify
 	}
 	return r
 }

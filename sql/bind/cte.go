@@ -189,6 +189,7 @@ func (b *binder) findCTE(name string) *cte {
 // cteItem binds the name of a CTE in FROM.
 func (b *binder) cteItem(c *cte, v *pg.RangeVar) (plan.Node, *source) {
 	node, src := b.derived(b.readCTE(c, v.Location), v.Alias, v.Relname)
+	src.unlockable = "a WITH query"
 	if c.traversal != nil && c.state != bound {
 		for i := range c.traversal.added {
 			src.columns[len(src.columns)-1-i].system = true // The recursive term does not list them itself.

@@ -100,7 +100,7 @@ func Fill(env *Env, query *plan.Query, table *catalog.Relation) (*plan.Query, er
 }
 
 func (b *binder) changeRows(node *plan.Modify) *plan.Query {
-	b.query.Root, b.query.Counted, b.query.Result = node, []*plan.Modify{node}, nil
+	b.query.Root, b.query.Counted, b.query.Result = node, node, nil
 	return b.query
 }
 

@@ -64,7 +64,7 @@ func (b *binder) exprByKind(node *pg.Node) *plan.Expr {
 	case *pg.Node_JsonIsPredicate:
 		return b.isJSON(n.JsonIsPredicate)
 	case *pg.Node_MergeSupportFunc:
-		return b.mergeAction(n.MergeSupportFunc.Location)
+		return b.mergeAction(n.MergeSupportFunc)
 	case *pg.Node_SetToDefault:
 		failAt(n.SetToDefault.Location, pgerror.SyntaxError, "DEFAULT is not allowed in this context")
 	}

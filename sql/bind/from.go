@@ -67,6 +67,7 @@ func (b *binder) fromItem(item *pg.Node) (node plan.Node, sources []*source) {
 		node, src = b.namedItem(n.RangeVar)
 	case *pg.Node_RangeFunction:
 		node, src = b.functionItem(n.RangeFunction)
+		src.unlockable = "a function"
 	case *pg.Node_RangeSubselect:
 		var visible []*source
 		if n.RangeSubselect.Lateral {
@@ -161,9 +162,13 @@ func (b *binder) namedItem(v *pg.RangeVar) (plan.Node, *source) {
 	return project, b.register(src, v.Alias, project)
 }
 
+func errViewRecursion(r *catalog.Relation) error {
+	return pgerror.New(pgerror.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, r.Name)
+}
+
 func (b *binder) view(r *catalog.Relation) (rows *relation) {
 	if slices.Contains(b.views, r.OID) {
-		failAt(-1, pgerror.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, r.Name)
+		fail(errViewRecursion(r))
 	} else if len(b.views) >= maxViewDepth {
 		failAt(-1, pgerror.StatementTooComplex, "views may be nested at most %d deep", maxViewDepth)
 	}

@@ -219,10 +219,17 @@ func (g *grouper) dependsOnKeys(id plan.ColumnID) bool {
 	}
 	scan := g.level.named[i].scan
 	primary := scan.Table.PrimaryKey()
-	return primary != nil && !slices.ContainsFunc(primary.Parts, func(part catalog.IndexPart) bool {
+	depends := primary != nil && !slices.ContainsFunc(primary.Parts, func(part catalog.IndexPart) bool {
 		key := g.keyEqualTo(g.columns.Ref(scan.Cols[scan.Table.ColumnWithID(part.Column)]))
 		return key < 0 || slices.ContainsFunc(g.node.Sets, func(set []int) bool { return !slices.Contains(set, key) })
 	})
+	if stored := g.recording; depends && stored != nil {
+		if stored.GroupedBy == nil {
+			stored.GroupedBy = map[catalog.OID]catalog.OID{}
+		}
+		stored.GroupedBy[scan.Table.OID] = primary.OID
+	}
+	return depends
 }
 
 // groupingValue has a bit for each argument, set if a row's grouping set leaves that key out.
@@ -255,6 +262,9 @@ func (g *grouper) finish(input plan.Node) plan.Node {
 				g.rewrite(arg)
 			}
 		}
+	}
+	if g.node.Keys == nil && g.level.aggregates == nil {
+		input = plan.OneRow() // The one group is the same whatever its rows.
 	}
 	g.node.Input, g.node.Calls = g.expandSets(input, pointers(g.node.Keys)), g.level.aggregates
 	return g.node

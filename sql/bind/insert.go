@@ -14,15 +14,18 @@ import (
 // An insertion builds the new rows of an INSERT from the values given for some columns.
 type insertion struct {
 	*binder
-	table    *catalog.Relation
+	into *destination
+	// table has the stored columns, with the defaults that apply.
+	table    []catalog.Column
 	items    []*pg.ResTarget
-	columns  []int // Of each item.
+	columns  []int // Of each item, among those that the statement sees.
 	listed   bool
 	override pg.OverridingKind
 }
 
-func (b *binder) insertion(r *catalog.Relation, list []*pg.Node, override pg.OverridingKind) *insertion {
-	in := &insertion{binder: b, table: r, listed: list != nil, override: override}
+func (b *binder) insertion(d *destination, list []*pg.Node, override pg.OverridingKind) *insertion {
+	r := d.named
+	in := &insertion{binder: b, into: d, table: d.insertedColumns(), listed: list != nil, override: override}
 	set := newAssigned(len(r.Columns))
 	for _, node := range list {
 		item := node.GetResTarget()
@@ -45,10 +48,16 @@ func (in *insertion) row(given []*plan.Expr) []*plan.Expr {
 	} else if len(given) < len(in.items) && in.listed {
 		failAt(in.items[len(given)].Location, pgerror.SyntaxError, "INSERT has more target columns than expressions")
 	}
-	row := make([]*plan.Expr, len(in.table.Columns))
+	row, set := make([]*plan.Expr, len(in.table)), newAssigned(len(in.table))
 	for at, value := range given {
-		i := in.columns[at]
-		column := &in.table.Columns[i]
+		if _, computedBy := in.into.follow(in.columns[at]); computedBy != nil && value == nil {
+			continue
+		}
+		i := in.stored(at)
+		column := &in.table[i]
+		if !set.add(i, in.items[at]) {
+			failAt(-1, pgerror.SyntaxError, `multiple assignments to same column "%s"`, column.Name)
+		}
 		switch {
 		case value == nil:
 		case column.Identity != 0 && in.override == pg.OverridingKind_OVERRIDING_USER_VALUE:
@@ -64,8 +73,11 @@ func (in *insertion) row(given []*plan.Expr) []*plan.Expr {
 	return row
 }
 
+// stored returns the column of the table that an item fills.
+func (in *insertion) stored(item int) int { return in.into.stored(in.columns[item], plan.Insert) }
+
 func (in *insertion) empty(column int) *plan.Expr {
-	c := &in.table.Columns[column]
+	c := &in.table[column]
 	return withTypmod(null(in.Path.Type(c.Type)), c.Typmod)
 }
 
@@ -73,7 +85,7 @@ func (in *insertion) empty(column int) *plan.Expr {
 func (in *insertion) complete(row []*plan.Expr) []*plan.Expr {
 	for i := range row {
 		if row[i] == nil {
-			row[i] = in.defaultOf(&in.table.Columns[i])
+			row[i] = in.defaultOf(&in.table[i])
 		}
 	}
 	return row
@@ -106,7 +118,7 @@ func (in *insertion) fromQuery(r *relation) (plan.Node, []*plan.Expr) {
 	b := in.binder
 	for at, id := range r.cols {
 		if b.columns.Get(id).Type == types.Unknown && at < len(in.items) && in.items[at].Indirection == nil {
-			b.retype(r, at, func(e *plan.Expr) *plan.Expr { return b.assign(in.empty(in.columns[at]), in.items[at].Name, nil, e) })
+			b.retype(r, at, func(e *plan.Expr) *plan.Expr { return b.assign(in.empty(in.stored(at)), in.items[at].Name, nil, e) })
 		}
 	}
 	return r.node, in.complete(in.row(b.columns.Refs(b.resolveUnknowns(r).cols)))
@@ -114,8 +126,8 @@ func (in *insertion) fromQuery(r *relation) (plan.Node, []*plan.Expr) {
 
 func (b *binder) insert(n *pg.InsertStmt, result **plan.Modify) *relation {
 	defer b.enter()()
-	node := &plan.Modify{Action: plan.Insert, Target: b.targetNamed(n.Relation)}
-	in := b.insertion(node.Target.Table, n.Cols, n.Override)
+	d := b.destinationNamed(n.Relation, plan.Insert)
+	node, in := b.modification(d, plan.Insert), b.insertion(d, n.Cols, n.Override)
 	switch query := n.SelectStmt.GetSelectStmt(); {
 	case query == nil:
 		node.Input, node.New = plan.OneRow(), in.complete(in.row(nil))
@@ -125,14 +137,14 @@ func (b *binder) insert(n *pg.InsertStmt, result **plan.Modify) *relation {
 		node.Input, node.New = in.fromQuery(b.queryWith(query, false))
 	}
 	if n.OnConflictClause != nil {
-		node.OnConflict = b.onConflict(n.OnConflictClause, node.Target, n.Relation.Alias)
+		node.OnConflict = b.onConflict(n.OnConflictClause, d)
 	}
 	*result = node
-	return b.returning(node, n.ReturningList, n.Relation.Alias, nil)
+	return b.returning(node, d, n.ReturningList, nil)
 }
 
-func (b *binder) onConflict(n *pg.OnConflictClause, t *plan.Target, alias *pg.Alias) *plan.OnConflict {
-	existing := b.rowSource(t, t.Row, alias)
+func (b *binder) onConflict(n *pg.OnConflictClause, d *destination) *plan.OnConflict {
+	t, existing := d.Target, b.rowSource(d, d.Row, d.written.Alias, nil)
 	c := new(plan.OnConflict)
 	b.seeing([]*source{existing}, func() { c.Arbiters = b.arbiters(n.Infer, t) })
 	if n.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
@@ -142,8 +154,8 @@ func (b *binder) onConflict(n *pg.OnConflictClause, t *plan.Target, alias *pg.Al
 		failAt(n.Location, pgerror.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name")
 	}
 	c.Excluded = b.rowColumns(t.Table)
-	b.seeing([]*source{existing, b.rowSource(t, c.Excluded, &pg.Alias{Aliasname: "excluded"})}, func() {
-		c.New = b.assignments(n.TargetList, t.Table, b.columns.Refs(t.Row), nil)
+	b.seeing([]*source{existing, b.rowSource(d, c.Excluded, &pg.Alias{Aliasname: "excluded"}, nil)}, func() {
+		c.New = b.assignments(n.TargetList, d, b.columns.Refs(t.Row), nil)
 		if n.WhereClause != nil {
 			c.Where = b.condition(plain("WHERE"), n.WhereClause)
 		}

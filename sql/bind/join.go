@@ -60,13 +60,13 @@ func (b *binder) join(n *pg.JoinExpr) (plan.Node, []*source) {
 		b.seeing(inputs, func() { node.On = []*plan.Expr{b.condition(plain("JOIN/ON"), n.Quals)} })
 	}
 
-	own := &source{columns: slices.Concat(merged, leftColumns, rightColumns)}
+	own := &source{columns: slices.Concat(merged, leftColumns, rightColumns), unlockable: "a join"}
 	own.wholeRow = func() *plan.Expr { return rowOf(own.columns) }
 	if n.Alias != nil {
 		return node, []*source{b.register(own, n.Alias, nil)}
 	}
 	if n.JoinUsingAlias != nil {
-		alias := b.register(&source{columns: merged, wholeRow: func() *plan.Expr { return rowOf(merged) }}, n.JoinUsingAlias, nil)
+		alias := b.register(&source{columns: merged, unlockable: own.unlockable, wholeRow: func() *plan.Expr { return rowOf(merged) }}, n.JoinUsingAlias, nil)
 		checkDistinctNames(inputs, []*source{alias})
 		inputs = append(inputs, alias)
 	}

@@ -52,7 +52,9 @@ func (b *binder) lockRows(n *pg.SelectStmt, input plan.Node, grouped bool) plan.
 		for _, rel := range c.LockedRels {
 			if v := rel.GetRangeVar(); v.Schemaname != "" {
 				failAt(v.Location, pgerror.SyntaxError, "%s must specify unqualified relation names", strength.name)
-			} else if !slices.ContainsFunc(l.named, func(s *source) bool { return s.name == v.Relname }) {
+			} else if i := slices.IndexFunc(l.named, func(s *source) bool { return s.name == v.Relname }); i >= 0 && l.named[i].unlockable != "" {
+				failAt(v.Location, pgerror.FeatureNotSupported, "%s cannot be applied to %s", strength.name, l.named[i].unlockable)
+			} else if i < 0 {
 				failAt(v.Location, pgerror.UndefinedTable, `relation "%s" in %s clause not found in FROM clause`, v.Relname, strength.name)
 			}
 		}

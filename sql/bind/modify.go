@@ -15,16 +15,13 @@ import (
 	"github.com/tarn/tarn/sql/types"
 )
 
-// targetNamed finds and locks the table that a statement changes.
-func (b *binder) targetNamed(v *pg.RangeVar) *plan.Target {
-	r := b.relationNamed(v)
+// lockTarget locks the table that a statement changes.
+func (b *binder) lockTarget(r *catalog.Relation, at int32) *plan.Target {
 	switch {
 	case r.OID < kv.FirstID:
-		failAt(v.Location, pgerror.InsufficientPrivilege, "permission denied for table %s", r.Name)
-	case r.Kind == catalog.ViewKind:
-		unsupported(v.Location, "changing rows through a view")
+		failAt(at, pgerror.InsufficientPrivilege, "permission denied for table %s", r.Name)
 	case r.Kind != catalog.TableKind:
-		failAt(v.Location, pgerror.WrongObjectType, `cannot change %s "%s"`, r.Kind, r.Name)
+		failAt(at, pgerror.WrongObjectType, `cannot change %s "%s"`, r.Kind, r.Name)
 	}
 	b.lock(r, lock.RowExclusive)
 	return b.target(r)
@@ -71,90 +68,74 @@ func columnOf(r *catalog.Relation, name string, at int32) int {
 	return i
 }
 
-// rowSource offers a row of the target under the name that the statement gives it.
-func (b *binder) rowSource(t *plan.Target, row []plan.ColumnID, alias *pg.Alias) *source {
-	b.scope.level.from.Add(row...)
-	return b.register(b.relationSource(t.Table, b.columns.Refs(row)), alias, nil)
-}
-
 // returning puts RETURNING over a statement. The other sources are those of its FROM or USING.
-func (b *binder) returning(node *plan.Modify, list []*pg.Node, alias *pg.Alias, others []*source) *relation {
-	return b.returningFrom(node, list, alias, nil, others)
-}
-
-// returningFrom is returning with the other sources in two lists: those that * puts before the target, and after it.
-func (b *binder) returningFrom(node *plan.Modify, list []*pg.Node, alias *pg.Alias, before, after []*source) *relation {
+func (b *binder) returning(node *plan.Modify, d *destination, list []*pg.Node, others []*source) *relation {
 	if list == nil {
 		return &relation{node: node}
 	}
-	node.Returning = true
+	node.Returning, node.Pass = true, node.Input.Output()
 	r := &relation{project: &plan.Project{Unary: plan.Over(node)}, cols: []plan.ColumnID{}}
-	var refs plan.Set
-	b.seeing(slices.Concat(before, []*source{b.rowSource(node.Target, node.Target.Row, alias)}, after), func() {
+	at := 0
+	if node.Action == plan.Merge {
+		at = len(others)
+	}
+	b.seeing(slices.Insert(slices.Clone(others), at, b.rowSource(d, d.Row, d.written.Alias, &r.project.Input)), func() {
 		for _, t := range b.targets(list, plain("RETURNING")) {
 			r.cols = append(r.cols, b.columnFor(t.name, t.value))
 			r.project.Add(r.cols[len(r.cols)-1], t.value)
-			t.value.AddRefs(&refs)
 		}
 	})
-	node.Pass = slices.DeleteFunc(slices.Clone(node.Input.Output()), func(id plan.ColumnID) bool { return !refs.Has(id) })
 	r.node = r.project
 	return r
 }
 
 // change binds what UPDATE and DELETE share: the rows to change, joined with those of other tables.
-func (b *binder) change(action plan.Action, table *pg.RangeVar, from []*pg.Node, where *pg.Node) *plan.Modify {
-	node := &plan.Modify{Action: action, Target: b.targetNamed(table), Repeats: from != nil}
-	scan, src := b.tableItem(node.Target.Table, table)
-	b.scope.sources, node.Input, node.Old = []*source{src}, scan, b.columns.Refs(scan.Cols)
-	if from != nil {
+func (b *binder) change(action plan.Action, table *pg.RangeVar, from []*pg.Node, where *pg.Node) (*plan.Modify, *destination) {
+	d := b.destinationNamed(table, action)
+	node := b.modification(d, action)
+	var src *source
+	node.Input, src, node.Old = b.scanDestination(d)
+	if b.scope.sources = []*source{src}; from != nil {
 		src.barred = true
-		node.Input = crossJoin(scan, b.from(from, nil))
+		node.Input, node.Repeats = crossJoin(node.Input, b.from(from, nil)), true
 		src.barred = false
 	}
 	if where.GetCurrentOfExpr() != nil {
 		unsupported(-1, "WHERE CURRENT OF")
 	}
 	node.Input = b.where(node.Input, where)
-	return node
+	return node, d
 }
 
-func (b *binder) delete(n *pg.DeleteStmt, node **plan.Modify) *relation {
+func (b *binder) delete(n *pg.DeleteStmt, result **plan.Modify) *relation {
 	defer b.enter()()
-	*node = b.change(plan.Delete, n.Relation, n.UsingClause, n.WhereClause)
-	return b.returning(*node, n.ReturningList, n.Relation.Alias, b.scope.sources[1:])
+	node, d := b.change(plan.Delete, n.Relation, n.UsingClause, n.WhereClause)
+	*result = node
+	return b.returning(node, d, n.ReturningList, b.scope.sources[1:])
 }
 
 func (b *binder) update(n *pg.UpdateStmt, result **plan.Modify) *relation {
 	defer b.enter()()
-	node := b.change(plan.Update, n.Relation, n.FromClause, n.WhereClause)
-	b.setColumns(node, n.TargetList)
+	node, d := b.change(plan.Update, n.Relation, n.FromClause, n.WhereClause)
+	node.New = b.assignments(n.TargetList, d, node.Old, func(row *plan.Expr) *plan.Expr { return b.compute(&node.Input, row) })
 	*result = node
-	return b.returning(node, n.ReturningList, n.Relation.Alias, b.scope.sources[1:])
+	return b.returning(node, d, n.ReturningList, b.scope.sources[1:])
 }
 
-// setColumns gives an update the new values that its SET asks for.
-func (b *binder) setColumns(node *plan.Modify, list []*pg.Node) {
-	node.New = b.assignments(list, node.Target.Table, node.Old, func(row *plan.Expr) *plan.Expr {
-		project := b.narrow(node.Input, node.Input.Output())
-		project.Add(b.columns.For("", row), row)
-		node.Input = project
-		return b.columns.Ref(project.Cols[len(project.Cols)-1])
-	})
-}
-
-// assignments binds SET, and returns the new value of every column. Once arranges for a subquery that sets several
-// columns to run once for each row; without it, the subquery runs for each column.
-func (b *binder) assignments(list []*pg.Node, r *catalog.Relation, old []*plan.Expr, once func(*plan.Expr) *plan.Expr) []*plan.Expr {
-	values := slices.Clone(old[:len(r.Columns)])
+// assignments binds SET, and returns the new value of every column of the table. Once arranges for a subquery that sets
+// several columns to run once for each row; without it, the subquery runs for each column.
+func (b *binder) assignments(list []*pg.Node, d *destination, old []*plan.Expr, once func(*plan.Expr) *plan.Expr) []*plan.Expr {
+	values := slices.Clone(old[:len(d.Table.Columns)])
 	set := newAssigned(len(values))
 	var several []*plan.Expr
 	b.scope.level.clause = plain("UPDATE")
 	for _, node := range list {
 		item := node.GetResTarget()
-		i := columnOf(r, item.Name, item.Location)
+		named := columnOf(d.named, item.Name, item.Location)
+		i := d.stored(named, plan.Update)
+		column := &d.Table.Columns[i]
 		if !set.add(i, item) {
-			failAt(item.Location, pgerror.SyntaxError, `multiple assignments to same column "%s"`, item.Name)
+			failAt(item.Location, pgerror.SyntaxError, `multiple assignments to same column "%s"`, column.Name)
 		}
 		var value *plan.Expr
 		if multi := item.Val.GetMultiAssignRef(); multi == nil {
@@ -165,10 +146,11 @@ func (b *binder) assignments(list []*pg.Node, r *catalog.Relation, old []*plan.E
 			}
 			value = several[multi.Colno-1]
 		}
-		if column := &r.Columns[i]; value != nil && (column.Generated || column.Identity == catalog.Always) {
-			failAt(item.Location, pgerror.GeneratedAlways, `column "%s" can only be updated to DEFAULT`, item.Name)
+		// Through a view, DEFAULT is the view's own, and so a value like any other.
+		if (value != nil || d.views != nil) && (column.Generated || column.Identity == catalog.Always) {
+			failAt(item.Location, pgerror.GeneratedAlways, `column "%s" can only be updated to DEFAULT`, column.Name)
 		}
-		values[i] = b.assignItem(&r.Columns[i], values[i], item, value)
+		values[i] = b.assignItem(&d.named.Columns[named], values[i], item, value)
 	}
 	return values
 }

@@ -37,7 +37,7 @@ type level struct {
 	windowDefs []*pg.Node
 
 	// mergeAction is the value of MERGE_ACTION(), while the RETURNING of a MERGE is bound.
-	mergeAction string
+	mergeAction *plan.Expr
 }
 
 // A clause is the place in a statement where an expression stands.
@@ -101,6 +101,8 @@ type source struct {
 	aliased  bool
 	scan     *plan.Scan
 	nullable bool // On the outer side of a join.
+	// unlockable says what it is, if FOR UPDATE cannot name it.
+	unlockable string
 	// wholeRow returns the source's row as one value.
 	wholeRow func() *plan.Expr
 }

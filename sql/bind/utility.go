@@ -27,8 +27,12 @@ type Load struct {
 func CopyFrom(env *Env, statement *parse.Statement) (*Load, error) {
 	n := statement.Node.GetCopyStmt()
 	return run(env, func(b *binder) *Load {
-		node := &plan.Modify{Action: plan.Insert, Target: b.targetNamed(n.Relation)}
-		table := node.Target.Table
+		table := b.relationNamed(n.Relation)
+		if table.Kind != catalog.TableKind {
+			failAt(-1, pgerror.WrongObjectType, `cannot copy to %s "%s"`, table.Kind, table.Name)
+		}
+		d := b.destinationNamed(n.Relation, plan.Insert)
+		node := b.modification(d, plan.Insert)
 		load := &Load{Query: b.query, Table: table.Name, Data: &plan.External{Name: "STDIN"}}
 		all, row := b.relationColumns(table), make([]*plan.Expr, len(table.Columns))
 		for _, i := range copiedColumns(table, n.Attlist) {
@@ -36,14 +40,14 @@ func CopyFrom(env *Env, statement *parse.Statement) (*Load, error) {
 			load.Fields = append(load.Fields, types.Field{Name: column.Name, Type: column.Type, Typmod: column.Typmod})
 			load.Data.Cols, row[i] = append(load.Data.Cols, all[i]), b.checkInput(b.columns.Ref(all[i]))
 		}
-		node.Input, node.New = load.Data, b.insertion(table, nil, 0).complete(row)
+		node.Input, node.New = load.Data, b.insertion(d, nil, 0).complete(row)
 		if n.WhereClause != nil {
 			project := &plan.Project{Unary: plan.Over(load.Data), Cols: b.relationColumns(table), Values: node.New}
 			node.New = b.columns.Refs(project.Cols)
 			b.scope.sources = []*source{b.relationSource(table, node.New)}
 			node.Input = plan.Where(project, b.condition(clause{name: "COPY FROM WHERE conditions"}, n.WhereClause))
 		}
-		b.query.Root, b.query.Counted, b.query.Command = node, []*plan.Modify{node}, "COPY"
+		b.query.Root, b.query.Counted, b.query.Command = node, node, "COPY"
 		return load
 	})
 }

@@ -74,9 +74,19 @@ type Relation struct {
 	Checks   []Check    `json:",omitempty"`
 	OnCommit OnCommit   `json:",omitempty"`
 
-	View     *Source   `json:",omitempty"`
-	Sequence *Sequence `json:",omitempty"`
+	View        *Source     `json:",omitempty"`
+	CheckOption CheckOption `json:",omitempty"`
+	Sequence    *Sequence   `json:",omitempty"`
 }
+
+// CheckOption, unless empty, keeps rows that a view would not show from being written through it.
+type CheckOption string
+
+// The check options.
+const (
+	LocalCheck    CheckOption = "local"
+	CascadedCheck CheckOption = "cascaded" // Nor those that a view beneath it would not show.
+)
 
 // OnCommit is what becomes of a temporary table at the end of each transaction.
 type OnCommit uint8
@@ -191,6 +201,8 @@ type Source struct {
 	Types     map[string]OID `json:",omitempty"`
 	// Columns lists the columns that each relation had.
 	Columns map[OID][]SourceColumn `json:",omitempty"`
+	// GroupedBy has, by table, the primary keys that let it read columns which its GROUP BY leaves out.
+	GroupedBy map[OID]OID `json:",omitempty"`
 }
 
 // A SourceColumn is a column under the name that a Source knows it by.

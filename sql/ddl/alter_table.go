@@ -57,6 +57,8 @@ func (d *definer) alterTable(n *pg.AlterTableStmt) {
 	e, found := d.openToAlter(n.Relation, n.Objtype, alterMode(n.Cmds), n.MissingOk)
 	if !found {
 		return
+	} else if e.Kind == catalog.ViewKind {
+		d.lockedRelation(e.OID, lock.AccessExclusive) // A view's options are not mere hints.
 	}
 	// Drops come first and one by one, since each may reach other objects.
 	var rest []*pg.AlterTableCmd
@@ -129,6 +131,14 @@ func (d *definer) dropPart(r *catalog.Relation, action *pg.AlterTableCmd) bool {
 
 // schedule gives an action its place among the steps.
 func (a *alteration) schedule(action *pg.AlterTableCmd, kind catalog.RelationKind) {
+	switch options := action.Def.GetList().GetItems(); {
+	case kind == catalog.ViewKind && action.Subtype == pg.AlterTableType_AT_SetRelOptions:
+		a.at(lastPass, func() { a.setViewOptions(options) })
+		return
+	case kind == catalog.ViewKind && action.Subtype == pg.AlterTableType_AT_ResetRelOptions:
+		a.at(lastPass, func() { a.resetViewOptions(options) })
+		return
+	}
 	onColumn := func(p pass, step func(*catalog.Column)) { a.at(p, func() { step(a.column(action.Name)) }) }
 	switch def := action.Def; action.Subtype {
 	case pg.AlterTableType_AT_AddColumn:
@@ -174,7 +184,7 @@ func (a *alteration) checkHint(action *pg.AlterTableCmd, kind catalog.RelationKi
 	case pg.AlterTableType_AT_ChangeOwner:
 		checkRole(action.Newowner.Rolename)
 	case pg.AlterTableType_AT_SetRelOptions:
-		hints := map[catalog.RelationKind][]string{catalog.TableKind: tableHints, catalog.IndexKind: indexHints, catalog.ViewKind: viewHints}
+		hints := map[catalog.RelationKind][]string{catalog.TableKind: tableHints, catalog.IndexKind: indexHints}
 		checkHints(action.Def.GetList().Items, hints[kind])
 	case pg.AlterTableType_AT_SetOptions:
 		a.column(action.Name)

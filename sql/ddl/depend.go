@@ -131,6 +131,9 @@ func (g *graph) addSource(p part, s *catalog.Source) {
 	for _, oid := range sourceObjects(g.Catalog, s) {
 		g.add(p, whole(oid), false)
 	}
+	for table, key := range s.GroupedBy {
+		g.add(p, part{table, indexPart, uint32(key)}, false)
+	}
 	for oid, columns := range s.Columns {
 		for _, column := range columns {
 			if column.Used {
@@ -225,6 +228,11 @@ func (d *definer) describeIn(r *catalog.Relation, p part) string {
 	case checkPart:
 		return "constraint " + r.Checks[checkWithOID(r.Checks, p.id)].Name + " on " + owner
 	case indexPart:
+		for _, index := range r.Indexes {
+			if index.Constraint && uint32(index.OID) == p.id {
+				return "constraint " + index.Name + " on " + owner
+			}
+		}
 		return "index " + d.written(types.RegClass, catalog.OID(p.id))
 	default:
 		return owner

@@ -83,7 +83,7 @@ func (d *definer) relationToDrop(name catalog.Name, kind catalog.RelationKind) (
 	}
 	if target = whole(e.changeable().OID); e.index != nil {
 		if target = indexOf(e.OID, e.index); e.index.Constraint {
-			d.refuseRequired(d.describe(target), "constraint "+e.index.Name+" on "+d.describe(whole(e.OID)))
+			d.refuseRequired("index "+e.index.Name, d.describe(target))
 		}
 	} else if d.servesIdentity(e.Relation) {
 		d.refuseRequired(d.describe(target), d.describe(columnOf(e.Sequence.Owner, e.Sequence.OwnerColumn)))

@@ -31,8 +31,8 @@ var (
 	// viewHints concern privileges, which the only role is not subject to.
 	viewHints = []string{"security_barrier", "security_invoker"}
 
-	// unbuiltOptions change what a table or a view does.
-	unbuiltOptions = []string{"key", "merge", "order_by", "ttl", "cluster_by", "partition_by", "publish", "check_option"}
+	// unbuiltOptions change what a table does.
+	unbuiltOptions = []string{"key", "merge", "order_by", "ttl", "cluster_by", "partition_by", "publish"}
 )
 
 var errConflictingOptions = pgerror.New(pgerror.SyntaxError, "conflicting or redundant options")

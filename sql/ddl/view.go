@@ -17,12 +17,9 @@ func (d *definer) createView(n *pg.ViewStmt) {
 	switch {
 	case parse.Into(query) != nil:
 		failWith(pgerror.FeatureNotSupported, "views must not contain SELECT INTO")
-	case n.WithCheckOption > pg.ViewCheckOption_NO_CHECK_OPTION:
-		unsupported("WITH CHECK OPTION")
 	case v.Relpersistence == unlogged:
 		failWith(pgerror.SyntaxError, "views cannot be unlogged because they do not have storage")
 	}
-	checkHints(n.Options, viewHints)
 	var columns []plan.Column
 	source := settle(d, lock.AccessShare, func() (source *catalog.Source, _ []catalog.OID) {
 		var err error
@@ -38,7 +35,8 @@ func (d *definer) createView(n *pg.ViewStmt) {
 	a := d.viewToDefine(d.viewHome(v, source), v.Relname, n.Replace)
 	a.requirePrefixOf(columns)
 	a.addResult(columns[len(a.table.Columns):], nil)
-	a.table.View = source
+	a.table.View, a.table.CheckOption = source, checkOptions[n.WithCheckOption]
+	a.setViewOptions(n.Options)
 	a.finish()
 }
 

@@ -49,6 +49,7 @@ func (p pruner) prune(n plan.Node, needed plan.Set) plan.Node {
 			n.Cols = append([]plan.ColumnID{}, pick(n.Output(), positions(n.Output(), needed))...)
 		}
 	case *plan.Modify:
+		n.Pass = pick(n.Pass, positions(n.Pass, needed))
 		below.Add(n.Pass...)
 		n.Input = p.prune(n.Input, below)
 	case *plan.SetOp:

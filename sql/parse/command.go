@@ -175,6 +175,24 @@ func (s *Statement) Command() (Command, error) {
 
 func (s *Statement) inner(node *pg.Node) *Statement { return &Statement{node, s.Script} }
 
+// Executed returns the EXECUTE of a CREATE TABLE AS EXECUTE, or nil for any other statement.
+func (s *Statement) Executed() *Statement {
+	if query := s.Node.GetCreateTableAsStmt().GetQuery(); query.GetExecuteStmt() != nil {
+		return s.inner(query)
+	}
+	return nil
+}
+
+// FilledBy returns a CREATE TABLE AS with another query in place of its own.
+func (s *Statement) FilledBy(query *Statement) (*Statement, error) {
+	if query.Node.GetSelectStmt() == nil {
+		return nil, pgerror.New(pgerror.WrongObjectType, "prepared statement is not a SELECT")
+	}
+	n := s.Node.GetCreateTableAsStmt()
+	filled := &pg.CreateTableAsStmt{Query: query.Node, Into: n.Into, Objtype: n.Objtype, IfNotExists: n.IfNotExists}
+	return s.inner(&pg.Node{Node: &pg.Node_CreateTableAsStmt{CreateTableAsStmt: filled}}), nil
+}
+
 // Into returns the INTO clause of a query, or nil.
 func Into(query *pg.SelectStmt) *pg.IntoClause {
 	for query.Larg != nil {

@@ -14,8 +14,8 @@ type Query struct {
 	Command string
 	// Result describes the root's columns to the client. It is nil if the statement returns no rows.
 	Result []Column
-	// Counted is the nodes whose changes the tag counts. If it is nil, the tag counts the rows returned.
-	Counted []*Modify
+	// Counted is the node whose changes the tag counts, if not the rows returned.
+	Counted *Modify
 	Params  []*types.Type
 
 	// Locks must be held before it runs.

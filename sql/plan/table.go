@@ -93,6 +93,7 @@ const (
 	Insert Action = iota
 	Update
 	Delete
+	Merge // Do to each row what one of Clauses says.
 	Index // Add the rows in Old, which the table has, to the target's Keys.
 )
 
@@ -104,14 +105,23 @@ type Modify struct {
 	// Old is the row to update or delete, laid out as Target.Row. New is the values of the table's own columns.
 	Old, New []*Expr
 	// Repeats means that the input may name a row more than once. Only the first counts.
-	Repeats bool
-	// Merging makes it an error to name a row that the statement has already changed.
-	Merging    bool
+	Repeats    bool
 	OnConflict *OnConflict
 	Returning  bool
 	Pass       []ColumnID
 	// Verbatim is for copying a table: New also has the system columns.
 	Verbatim bool
+	// ViewChecks must be true of each row as written, which they read as Target.Row. Each has the name of its view.
+	ViewChecks []Check
+	// Choice, in a merge, is the position of a row's clause, or NULL to leave the row alone.
+	Choice  *Expr
+	Clauses []MergeClause
+}
+
+// A MergeClause stands in for the Action and New of a Modify, for some of its rows.
+type MergeClause struct {
+	Action Action
+	New    []*Expr
 }
 
 // OnConflict says what to do with a new row whose key is taken.
@@ -128,6 +138,13 @@ func (n *Modify) Output() []ColumnID { return slices.Concat(n.Target.Row, n.Pass
 func (n *Modify) Exprs(visit func(**Expr)) {
 	visitAll(n.Old, visit)
 	visitAll(n.New, visit)
+	visitSet(visit, &n.Choice)
+	for _, clause := range n.Clauses {
+		visitAll(clause.New, visit)
+	}
+	for i := range n.ViewChecks {
+		visit(&n.ViewChecks[i].Condition)
+	}
 	if c := n.OnConflict; c != nil {
 		visitAll(c.New, visit)
 		visitSet(visit, &c.Where)
