@@ -144,25 +144,6 @@ func Expr(text string) (*pg.Node, error) {
 	return query.TargetList[0].GetResTarget().Val, nil
 }
 
-// QueryText prints a query, to be stored.
-func QueryText(query *pg.SelectStmt) (string, error) {
-	tree, err := pg.Parse("") // For the grammar's version, which printing checks.
-	if err != nil {
-		return "", err
-	}
-	tree.Stmts = []*pg.RawStmt{{Stmt: &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: query}}}}
-	return pg.Deparse(tree)
-}
-
-// ExprText prints an expression, to be stored.
-func ExprText(expr *pg.Node) (string, error) {
-	text, err := QueryText(&pg.SelectStmt{
-		TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(expr, 0)},
-		Op:         pg.SetOperation_SETOP_NONE, LimitOption: pg.LimitOption_LIMIT_OPTION_DEFAULT,
-	})
-	return strings.TrimPrefix(text, "SELECT "), err
-}
-
 // Strings returns the values of a list of String nodes, such as the parts of a name.
 func Strings(nodes []*pg.Node) []string {
 	values := make([]string, len(nodes))

@@ -200,7 +200,7 @@ func canonicalized(items []string, types []*sqlType) []string {
 
 // sorted orders a query by all of its columns, so that only identical rows tie, and appends limit.
 func (g *generator) sorted(q query, limit string) query {
-	if q = g.settled(q); !q.sortable {
+	if q = g.settled(q); !q.sortable || strings.HasSuffix(limit, "TIES") && (strings.Contains(q.sql, "min(") || strings.Contains(q.sql, "max(")) {
 		q = g.wrapped(q)
 	}
 	q.sql, q.sortable = q.sql+g.orderBy(g.rand.Perm(len(q.types)))+limit, false

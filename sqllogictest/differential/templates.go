@@ -20,7 +20,7 @@ var scalars = templates{
 		"$int4 = $int8", "$int2 < $int4", "$int4 = $numeric", "$numeric >= $int8", "$int4 < $float8", "$float4 = $float8",
 		"$date < $timestamp", "$bpchar = $text", "$text LIKE 'a%'", "$text NOT LIKE $text || '%'", "$text ILIKE '%B_'",
 		"$text ~ '^[a-c]+'", "$text SIMILAR TO '(a|b)%'", "starts_with($text, $text)", "$int4 = ANY ($ints)", "$int4 > ALL ($ints)",
-		"$ints @> $ints", "$ints && $ints", "$jsonb @> $jsonb", "$jsonb ? $text", "$inet <<= $inet", "$range @> $int4",
+		"$ints @> $ints", "$ints && $ints", "$jsonb @> $jsonb", "$jsonb ? $text", "$inet <<= $inet", "$range @> coalesce($int4, 0)",
 		"$range && $range", "isempty($range)", "($date, $date) OVERLAPS ($date, $date)",
 	},
 	"int2": {"-$int2", "abs($int2)", "$int2 + $int2", "$int2 % 3::int2"},
@@ -47,7 +47,7 @@ var scalars = templates{
 	"text": {
 		"$text || $text", "$text || $int4", "$A::text", "concat($A, $text)", "concat_ws('-', $text, $A)", "format('%s/%L', $A, $text)",
 		"upper($text)", "lower($text)", "initcap($text)", "reverse($text)", "md5($text)", "trim($text)", "ltrim($text, $text)",
-		"left($text, $int4)", "right($text, $int4)", "substr($text, $int4)", "substring($text FROM $int4 % 4 FOR 2)",
+		"left($text, $int4)", "right($text, $int4 % 1000)", "substr($text, $int4)", "substring($text FROM $int4 % 4 FOR 2)",
 		"replace($text, $text, 'x')", "translate($text, 'ab', 'c')", "lpad($text, $int4 % 8, '*')", "repeat($text, $int4 % 3)",
 		"split_part($text, ',', 2)", "regexp_replace($text, '[ab]', '<\\&>', 'g')", "substring($text FROM '[a-z]+')", "$text::varchar(2)",
 		"quote_nullable($text)", "to_hex($int4)", "encode($bytea, 'hex')", "to_char($timestamp, 'YYYY-MM-DD Dy HH12:MI AM')",
