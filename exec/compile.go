@@ -91,16 +91,21 @@ func (s *Session) lockAndBind(queryIn func(*bind.Env) (*plan.Query, error)) (*pl
 	}
 }
 
-// ready gives a statement a plan that may run now, and takes its locks and its snapshot.
-func (s *Session) ready(st *Statement) (*compiled, error) {
-	query, err := s.lockAndBind(func(env *bind.Env) (*plan.Query, error) {
-		if st.plan == nil || !s.serves(st.plan, st) || len(st.plan.query.Params) != len(st.Params) {
-			if err := s.bind(st, env, false); err != nil {
+// lockPlan gives a statement a plan that is right for the newest catalog, and takes its locks. Infer is as for bind.
+func (s *Session) lockPlan(st *Statement, infer bool) (*plan.Query, error) {
+	return s.lockAndBind(func(env *bind.Env) (*plan.Query, error) {
+		if st.plan == nil || !s.serves(st.plan, st) || !infer && len(st.plan.query.Params) != len(st.Params) {
+			if err := s.bind(st, env, infer); err != nil {
 				return nil, err
 			}
 		}
 		return st.plan.query, nil
 	})
+}
+
+// ready gives a statement a plan that may run now, and takes its locks and its snapshot.
+func (s *Session) ready(st *Statement) (*compiled, error) {
+	query, err := s.lockPlan(st, false)
 	if err != nil {
 		return nil, err
 	}

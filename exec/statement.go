@@ -118,10 +118,9 @@ func (s *Session) describe(st *Statement) (err error) {
 	var inner *parse.Statement
 	switch c := st.command.(type) {
 	case parse.Rows:
-		if st.plan == nil {
-			if err := s.bind(st, s.BindEnv(), true); err != nil {
-				return err
-			}
+		// The locks keep the description true until the transaction ends.
+		if _, err := s.lockPlan(st, true); err != nil {
+			return err
 		}
 		st.Params, st.Result = st.plan.query.Params, st.plan.query.Result
 	case parse.Show:
