@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
-
-	"github.com/tarn/tarn/kv"
 )
 
 // tier holds a session so that the engine cannot close beneath it.
@@ -26,7 +24,7 @@ func (a *API) tier(c echo.Context) error {
 func (a *API) stats(c echo.Context) error {
 	stats, self, version := a.engine.Stats(), a.options.Address, release()
 	return c.JSON(http.StatusOK, map[string]any{
-		"lake": a.options.Name, "format": kv.Format, "version": version,
+		"lake": a.options.Name, "format": stats.Format, "version": version,
 		"role": "leader", "leader": self, "term": 1, "nodes": []string{self}, "releases": map[string]string{self: version},
 		"shard_runs": 0, "python_workers": 0, "live_queries": 0,
 		"hwm": stats.Commit, "untiered_rows": stats.HotRows,

@@ -151,13 +151,14 @@ type Stats struct {
 	Commits              uint64
 	CommitP50, CommitP95 time.Duration
 	HotRows              int64
+	Format               int
 }
 
 // Stats returns the store's position and health.
 func (s *Store) Stats() Stats {
 	snapshot := s.current.Load()
 	stats := s.committer.stats()
-	stats.Commit = snapshot.Commit
+	stats.Commit, stats.Format = snapshot.Commit, Format
 	for _, t := range snapshot.tables {
 		if !t.schema.Index {
 			stats.HotRows += t.hotRows()

@@ -1,8 +1,8 @@
 package pgcatalog
 
 import (
-	"github.com/tarn/tarn/exec/pgcatalog/deparse"
 	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/deparse"
 	"github.com/tarn/tarn/sql/pgerror"
 )
 

@@ -3,9 +3,9 @@ package pgcatalog
 import (
 	"fmt"
 
-	"github.com/tarn/tarn/exec/pgcatalog/objectname"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/objectname"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/types"
 )

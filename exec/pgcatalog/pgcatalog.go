@@ -11,12 +11,12 @@ package pgcatalog
 import (
 	"slices"
 
-	"github.com/tarn/tarn/exec/pgcatalog/objectname"
 	"github.com/tarn/tarn/exec/settings"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/objectname"
 	"github.com/tarn/tarn/sql/plan"
 )
 

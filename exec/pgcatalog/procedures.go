@@ -5,8 +5,8 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/tarn/tarn/exec/pgcatalog/objectname"
 	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/objectname"
 	"github.com/tarn/tarn/sql/quote"
 	"github.com/tarn/tarn/sql/types"
 )

@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tarn/tarn/exec/pgcatalog/deparse"
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/deparse"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/types"
 )

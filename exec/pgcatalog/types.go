@@ -1,8 +1,8 @@
 package pgcatalog
 
 import (
-	"github.com/tarn/tarn/exec/pgcatalog/objectname"
 	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/objectname"
 	"github.com/tarn/tarn/sql/types"
 )
 

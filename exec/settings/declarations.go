@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tarn/tarn/sql/quote"
 	"github.com/tarn/tarn/sql/types"
 	"github.com/tarn/tarn/sql/types/datetime"
 )
@@ -45,7 +46,7 @@ func formats() []*parameter {
 	return []*parameter{
 		text("search_path", `"$user", public`, "Schemas in which unqualified names are looked for.").
 			is(reported | meaning | list | quoted).parsedBy(parseNames).
-			sets(func(v *Values, value string) { v.SearchPath, _ = SplitNames(value, ',') }),
+			sets(func(v *Values, value string) { v.SearchPath, _ = quote.SplitNames(value, ',') }),
 		text("TimeZone", "UTC", "Zone in which timestamps are read and printed.").is(reported | meaning).parsedBy(parseTimeZone).
 			sets(func(v *Values, value string) { v.Env.TimeZone, _ = datetime.ResolveTimeZone(value) }),
 		text("DateStyle", "ISO, MDY", "Output style of dates, and the order of their fields.").

@@ -3,9 +3,11 @@ package settings
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tarn/tarn/sql/pgerror"
+	"github.com/tarn/tarn/sql/quote"
 	"github.com/tarn/tarn/sql/types"
 	"github.com/tarn/tarn/sql/types/chars"
 	"github.com/tarn/tarn/sql/types/datetime"
@@ -14,41 +16,6 @@ import (
 // This file reads the values that have a syntax of their own.
 
 const spaces = " \t\n\r\f\v"
-
-// SplitNames reads a list of names, such as a search path or the parts of a qualified name. Those that are not in
-// double quotes fold to lower case.
-func SplitNames(text string, separator byte) (names []string, ok bool) {
-	rest := strings.TrimLeft(text, spaces)
-	for more := rest != ""; more; {
-		var name string
-		if name, rest, ok = cutName(strings.TrimLeft(rest, spaces), separator); !ok {
-			return nil, false
-		}
-		names = append(names, chars.Clip(name, types.MaxNameBytes))
-		rest, more = strings.CutPrefix(strings.TrimLeft(rest, spaces), string(separator))
-	}
-	return names, rest == ""
-}
-
-func cutName(s string, separator byte) (name, rest string, ok bool) {
-	if !strings.HasPrefix(s, `"`) {
-		rest = strings.TrimLeftFunc(s, func(r rune) bool { return r != rune(separator) && !strings.ContainsRune(spaces, r) })
-		return strings.Map(lowerASCII, s[:len(s)-len(rest)]), rest, len(rest) < len(s)
-	}
-	for rest = s; strings.HasPrefix(rest, `"`); {
-		if _, rest, ok = strings.Cut(rest[1:], `"`); !ok {
-			return "", "", false
-		}
-	}
-	return strings.ReplaceAll(s[1:len(s)-len(rest)-1], `""`, `"`), rest, true
-}
-
-func lowerASCII(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r - 'A' + 'a'
-	}
-	return r
-}
 
 func isCustomName(name string) bool {
 	for part := range strings.SplitSeq(name, ".") {
@@ -65,7 +32,7 @@ func isCustomName(name string) bool {
 }
 
 func parseNames(_ *Settings, p *parameter, text string) (string, error) {
-	if _, ok := SplitNames(text, ','); !ok {
+	if _, ok := quote.SplitNames(text, ','); !ok {
 		return "", p.invalid(text).WithDetail("List syntax is invalid.")
 	}
 	return strings.Clone(text), nil
@@ -80,7 +47,7 @@ var (
 
 // parseDateStyle reads a style, an order or both. What is left out keeps its value.
 func parseDateStyle(s *Settings, p *parameter, text string) (string, error) {
-	words, ok := SplitNames(text, ',')
+	words, ok := quote.SplitNames(text, ',')
 	if !ok {
 		return "", p.invalid(text).WithDetail("List syntax is invalid.")
 	}
@@ -129,7 +96,7 @@ var otherEncodings = []string{"latin", "iso8859", "win", "euc", "koi8", "sjis", 
 func parseEncoding(_ *Settings, p *parameter, text string) (string, error) {
 	name := strings.Map(func(r rune) rune {
 		if chars.IsAlnum(r) {
-			return lowerASCII(r)
+			return unicode.ToLower(r)
 		}
 		return -1
 	}, text)

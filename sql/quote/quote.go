@@ -1,4 +1,4 @@
-// Package quote writes names and strings as SQL text.
+// Package quote writes names and strings as SQL text, and reads lists of names.
 //
 // What it writes reads back as the same name or string, whatever standard_conforming_strings says.
 package quote

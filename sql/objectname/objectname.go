@@ -4,7 +4,6 @@
 package objectname
 
 import (
-	"github.com/tarn/tarn/exec/settings"
 	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/pgerror"
@@ -39,7 +38,7 @@ func (n Names) ObjectOID(class catalog.OID, text string) (catalog.OID, error) {
 	case types.RegProcedure.OID:
 		return r.signatureOID(text)
 	}
-	parts, ok := settings.SplitNames(text, '.')
+	parts, ok := quote.SplitNames(text, '.')
 	switch {
 	case !ok || len(parts) != 1:
 		return 0, errNameSyntax
@@ -84,7 +83,7 @@ var errNameSyntax = pgerror.New(pgerror.InvalidName, "invalid name syntax")
 
 // parse reads a name that may have a schema, which must exist.
 func (r Resolver) parse(text string) (catalog.Name, error) {
-	parts, ok := settings.SplitNames(text, '.')
+	parts, ok := quote.SplitNames(text, '.')
 	if !ok || len(parts) == 0 {
 		return catalog.Name{}, errNameSyntax
 	}

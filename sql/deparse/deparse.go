@@ -9,9 +9,9 @@ package deparse
 import (
 	"strings"
 
-	"github.com/tarn/tarn/exec/pgcatalog/objectname"
 	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
+	"github.com/tarn/tarn/sql/objectname"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/quote"
 )
