@@ -16,7 +16,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tarn/tarn/kv/internal/random"
+	"github.com/tarn/tarn/kv/random"
 )
 
 // contents spells out all that a store holds. Its catalog names its ledgers.

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tarn/tarn/kv/codec"
-	"github.com/tarn/tarn/kv/internal/random"
 	"github.com/tarn/tarn/kv/lock"
+	"github.com/tarn/tarn/kv/random"
 	"github.com/tarn/tarn/kv/schema"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tarn/tarn/kv/internal/random"
+	"github.com/tarn/tarn/kv/random"
 )
 
 type keySet []string

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tarn/tarn/kv/codec"
-	"github.com/tarn/tarn/kv/internal/random"
+	"github.com/tarn/tarn/kv/random"
 	"github.com/tarn/tarn/kv/vector"
 )
 

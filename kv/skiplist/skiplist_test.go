@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tarn/tarn/kv/internal/random"
+	"github.com/tarn/tarn/kv/random"
 	"github.com/tarn/tarn/kv/vector"
 )
 

@@ -1,4 +1,4 @@
-// Package random seeds the store's randomized tests, and makes values for them that favour the edges of each type.
+// Package random seeds randomized tests, and makes values for them that favour the edges of each type.
 //
 // TARN_TEST_SCALE multiplies the number of seeds that each test tries, and TARN_TEST_SEED is the first of them.
 package random
