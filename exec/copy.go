@@ -30,12 +30,9 @@ func (s *Session) copy(portal *Portal, c parse.Copy) error {
 }
 
 func (s *Session) copyFrom(parsed *parse.Statement, options *copyfmt.Options) (rows int64, err error) {
-	if options.Default != nil {
-		return 0, pgerror.Unsupported("COPY FROM with DEFAULT")
-	}
 	var load *bind.Load
 	query, err := s.lockAndBind(func(env *bind.Env) (*plan.Query, error) {
-		if load, err = bind.CopyFrom(env, parsed); err != nil {
+		if load, err = bind.CopyFrom(env, parsed, options.Default != nil); err != nil {
 			return nil, err
 		}
 		return load.Query, nil
@@ -60,7 +57,10 @@ func (s *Session) copyFrom(parsed *parse.Statement, options *copyfmt.Options) (r
 	}
 	load.Data.Open = func(any) (builtin.RowSource, error) {
 		return func(out *vector.Batch, limit int) error {
-			if err := reader.Read(out, limit); !errors.Is(err, io.EOF) {
+			if err := reader.Read(out, limit); err == nil {
+				describeRows(reader, out.Rows, out.Cols[len(load.Fields):])
+				return nil
+			} else if !errors.Is(err, io.EOF) {
 				return err
 			}
 			out.Reset(0)
@@ -73,6 +73,20 @@ func (s *Session) copyFrom(parsed *parse.Statement, options *copyfmt.Options) (r
 		s.notice(pgerror.Notice(pgerror.SuccessfulCompletion, "%d %s skipped due to data type incompatibility", skipped, were))
 	}
 	return rows, err
+}
+
+// describeRows fills the columns of a bind.Load that follow its fields.
+func describeRows(reader *copyfmt.Reader, rows int, cols []*vector.Vector) {
+	cols[0].Reset(rows)
+	for row := range rows {
+		cols[0].Ints[row] = reader.Line(row)
+	}
+	for field, defaulted := range cols[1:] {
+		defaulted.Fill(vector.BoolDatum(false), rows)
+		for _, row := range reader.Defaulted(field) {
+			defaulted.Set(int(row), vector.BoolDatum(true))
+		}
+	}
 }
 
 func (s *Session) copyTo(parsed *parse.Statement, options *copyfmt.Options) (rows int64, err error) {

@@ -18,6 +18,11 @@ func (s *Session) explain(portal *Portal, c parse.Explain) error {
 	if err != nil {
 		return err
 	}
+	if query := c.Statement.Filling(); query != nil && options.Analyze {
+		return pgerror.Unsupported("EXPLAIN ANALYZE of CREATE TABLE AS")
+	} else if query != nil {
+		c.Statement = query
+	}
 	st, err := s.within(c.Statement, portal.Statement.Params)
 	if err != nil {
 		return err
@@ -28,7 +33,7 @@ func (s *Session) explain(portal *Portal, c parse.Explain) error {
 			return err
 		}
 	} else if st.command != (parse.Rows{}) {
-		return pgerror.Unsupported("EXPLAIN of a statement other than SELECT, INSERT, UPDATE, DELETE or EXECUTE")
+		return pgerror.Unsupported("EXPLAIN of a statement other than SELECT, INSERT, UPDATE, DELETE, MERGE, EXECUTE or CREATE TABLE AS")
 	}
 	began := time.Now()
 	query, err := s.lockAndBind(func(env *bind.Env) (*plan.Query, error) {

@@ -38,6 +38,9 @@ func (s *Session) define(portal *Portal) error {
 		return err
 	}
 	result, err := ddl.Run(h, parsed)
+	if portal.Statement.parsed.Executed() != nil && result.Table != "" && result.Rows == 0 {
+		result.Tag = "SELECT 0" // Even WITH NO DATA, unlike a query that is written out.
+	}
 	portal.tag = Tag{Command: result.Tag, Rows: result.Rows, Table: result.Table}
 	return err
 }

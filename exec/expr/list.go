@@ -9,12 +9,13 @@ import (
 
 // A List evaluates several expressions into a batch.
 type List struct {
-	items []Evaluator
-	out   vector.Batch
+	items    []Evaluator
+	out      vector.Batch
+	lockstep *lockstep
 }
 
 func listOf(items []Evaluator) List {
-	return List{items, vector.Batch{Cols: make([]*vector.Vector, len(items))}}
+	return List{items: items, out: vector.Batch{Cols: make([]*vector.Vector, len(items))}}
 }
 
 // List compiles several expressions.
@@ -23,11 +24,18 @@ func (c Compiler) List(exprs []*plan.Expr) List {
 	for i, e := range exprs {
 		items[i] = c.Compile(e)
 	}
-	return listOf(items)
+	list := listOf(items)
+	list.lockstep = inLockstep(exprs, items)
+	return list
 }
 
 // Eval is as Evaluator.Eval.
 func (l *List) Eval(b *vector.Batch, rows []int32) (_ *vector.Batch, err error) {
+	if l.lockstep != nil {
+		if err := l.lockstep.run(b, rows); err != nil {
+			return nil, err
+		}
+	}
 	for i, item := range l.items {
 		if l.out.Cols[i], err = item.Eval(b, rows); err != nil {
 			return nil, err

@@ -19,6 +19,7 @@ type modify struct {
 	consumer func(*vector.Batch) error
 
 	viewChecks []viewCheck
+	line       expr.Evaluator
 
 	// tracksRows means that it may meet a row which the statement has already changed.
 	tracksRows bool
@@ -36,7 +37,7 @@ func (b builder) modify(n *plan.Modify) Operator {
 		Program: b.Program, node: n, input: b.build(n.Input), old: c.List(n.Old), new: c.List(n.New), pass: c.List(b.query.Columns.Refs(n.Pass)),
 		tracksRows: n.Old != nil && (n.Repeats || b.query.Writes > 1), picked: b.newBatch(n.Input.Output()), returned: b.newBatch(n.Output()),
 	}
-	m.consumer, m.viewChecks = m.change, b.viewChecks(n)
+	m.consumer, m.viewChecks, m.line = m.change, b.viewChecks(n), c.Compile(n.Line)
 	config := b.writerConfig(n.Target)
 	if config.Building = n.Verbatim || n.Action == plan.Index; n.Action == plan.Update {
 		config.Unchanged = unchanged(n.Target, n.Old, n.New)
@@ -106,6 +107,13 @@ func (m *modify) change(batch *vector.Batch) (err error) {
 	}
 	if m.upsert != nil {
 		return m.upsert.write(values, func(row *vector.Batch) error { return m.report(row, oneRow) })
+	}
+	if m.line != nil {
+		lines, err := m.line.Eval(batch, nil)
+		if err != nil {
+			return err
+		}
+		m.writer.ComingFrom(lines.Ints)
 	}
 	if after, err = m.writer.Prepare(values, before); err != nil {
 		return err

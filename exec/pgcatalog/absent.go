@@ -9,8 +9,7 @@ import (
 
 func absentFuncs() (funcs []builtin.Func) {
 	for _, signature := range []string{
-		"obj_description(oid) text", "obj_description(oid, name) text", "col_description(oid, int4) text",
-		"shobj_description(oid, name) text", "pg_get_triggerdef(oid, bool = f) text", "pg_get_ruledef(oid, bool = f) text",
+		"pg_get_triggerdef(oid, bool = f) text", "pg_get_ruledef(oid, bool = f) text",
 		"pg_get_statisticsobjdef(oid) text", "pg_get_statisticsobjdef_columns(oid) text", "pg_get_partkeydef(oid) text",
 		"pg_get_partition_constraintdef(oid) text", "pg_partition_root(regclass) regclass",
 	} {
@@ -29,10 +28,8 @@ var (
 		partattrs int2vector, partclass oidvector, partcollation oidvector, partexprs text`, nil)
 )
 
-// Comments and labels.
+// Security labels.
 var (
-	_ = declare(2609, "pg_description", `objoid oid, classoid oid, objsubid int4, description text`, nil)
-	_ = declare(2396, "pg_shdescription", `objoid oid, classoid oid, description text`, nil)
 	_ = declare(3596, "pg_seclabel", `objoid oid, classoid oid, objsubid int4, provider text, label text`, nil)
 	_ = declare(3592, "pg_shseclabel", `objoid oid, classoid oid, provider text, label text`, nil)
 	_ = declare(12099, "pg_seclabels", `objoid oid, classoid oid, objsubid int4, objtype text, objnamespace oid,

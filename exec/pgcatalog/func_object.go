@@ -41,7 +41,7 @@ func objectFuncs() []builtin.Func {
 			return ok && schema.Temporary && schema.Name != s.Path.Temporary
 		})),
 	}
-	return slices.Concat(funcs, privilegeFuncs(), absentFuncs())
+	return slices.Concat(funcs, privilegeFuncs(), commentFuncs(), absentFuncs())
 }
 
 // relationSize counts the bytes of the Parquet files of a relation, of its indexes, or of both.

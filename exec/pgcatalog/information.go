@@ -1,8 +1,12 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/types"
 )
@@ -27,7 +31,17 @@ func (s scope) tablesAndViews() (list []*catalog.Relation) {
 	return list
 }
 
-func isUpdatable(r *catalog.Relation) bool { return r.Kind == catalog.TableKind && !isSystem(r.OID) }
+// writableColumns counts a view that cannot be read as one that cannot be changed.
+func (s scope) writableColumns(r *catalog.Relation) []bool {
+	if writable, err := bind.WritableColumns(s.BindEnv(), r); err == nil {
+		return writable
+	}
+	return make([]bool, len(r.Columns))
+}
+
+func (s scope) isWritable(r *catalog.Relation) bool {
+	return r.Kind == catalog.TableKind && !isSystem(r.OID) || slices.Contains(s.writableColumns(r), true)
+}
 
 var _ = declare(13382, "information_schema.schemata", `catalog_name name, schema_name name, schema_owner name,
 	default_character_set_catalog name = NULL, default_character_set_schema name = NULL,
@@ -46,18 +60,19 @@ var _ = declare(13425, "information_schema.tables", `table_catalog name, table_s
 	func(s scope, emit emitter) error {
 		for _, r := range s.tablesAndViews() {
 			kind := either(r.Temporary, "LOCAL TEMPORARY", either(r.Kind == catalog.ViewKind, "VIEW", "BASE TABLE"))
-			emit(s.fullName(r), kind, yesOrNo(isUpdatable(r)))
+			emit(s.fullName(r), kind, yesOrNo(s.isWritable(r)))
 		}
 		return nil
 	})
 
 var _ = declare(13483, "information_schema.views", `table_catalog name, table_schema name, table_name name,
-	view_definition varchar, check_option varchar = NONE, is_updatable varchar = NO, is_insertable_into varchar = NO,
+	view_definition varchar, check_option varchar, is_updatable varchar, is_insertable_into varchar,
 	is_trigger_updatable varchar = NO, is_trigger_deletable varchar = NO, is_trigger_insertable_into varchar = NO`,
 	func(s scope, emit emitter) error {
 		for _, r := range s.tablesAndViews() {
 			if r.Kind == catalog.ViewKind {
-				emit(s.fullName(r), s.listedDefinition(r))
+				writable := yesOrNo(s.isWritable(r))
+				emit(s.fullName(r), s.listedDefinition(r), cmp.Or(strings.ToUpper(string(r.CheckOption)), "NONE"), writable, writable)
 			}
 		}
 		return nil

@@ -23,7 +23,8 @@ var _ = declare(13295, "information_schema.columns", `table_catalog name, table_
 	generation_expression varchar, is_updatable varchar`,
 	func(s scope, emit emitter) error {
 		for _, r := range s.tablesAndViews() {
-			for _, c := range r.Columns {
+			updatable := s.writableColumns(r)
+			for i, c := range r.Columns {
 				expr, err := s.printTree(tree{defaultTree, r.OID, c.ID}, false)
 				if err != nil {
 					return err
@@ -38,7 +39,7 @@ var _ = declare(13295, "information_schema.columns", `table_catalog name, table_
 					either(t.IsArray(), "ARRAY", either(isSystem(t.OID), t.SQLName, "USER-DEFINED")),
 					characterLimits(t, typmod), numericLimits(t, typmod), temporalLimits(t, typmod), domainName,
 					s.fullName(&catalog.Header{Parent: s.names().TypeSchema(t), Name: t.Name}), fmt.Sprint(c.ID), s.identity(r, c),
-					either(c.Generated, "ALWAYS", "NEVER"), when(c.Generated, expr), yesOrNo(isUpdatable(r)))
+					either(c.Generated, "ALWAYS", "NEVER"), when(c.Generated, expr), yesOrNo(updatable[i]))
 			}
 		}
 		return nil

@@ -33,22 +33,29 @@ var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, relt
 	reltoastrelid oid = 0, relhasindex bool, relisshared bool = f, relpersistence char, relkind char, relnatts int2,
 	relchecks int2, relhasrules bool, relhastriggers bool = f, relhassubclass bool = f, relrowsecurity bool = f,
 	relforcerowsecurity bool = f, relispopulated bool = t, relreplident char, relispartition bool = f, relrewrite oid = 0,
-	relfrozenxid oid = 0, relminmxid oid = 0, relacl text[] = NULL, reloptions text[] = NULL, relpartbound text = NULL`,
+	relfrozenxid oid = 0, relminmxid oid = 0, relacl text[] = NULL, reloptions text[], relpartbound text = NULL`,
 	func(s scope, emit emitter) error {
 		for _, r := range s.relations() {
 			isTable, persistence := r.Kind == catalog.TableKind, either(r.Temporary, 't', 'p')
 			rows, bytes := s.size(r.Storage)
 			emit(r.OID, r.Name, r.Parent, rowType(r), either(isTable, accessMethods["heap"], 0), r.Storage, bytes/pageBytes,
 				either(isTable && r.Storage != 0, float64(rows), -1), len(r.Indexes) > 0, persistence, r.Kind, r.LastColumn,
-				len(r.Checks), r.Kind == catalog.ViewKind, either(isTable && !isSystem(r.OID), 'd', 'n'))
+				len(r.Checks), r.Kind == catalog.ViewKind, either(isTable && !isSystem(r.OID), 'd', 'n'), optionsOf(r))
 			for _, index := range r.Indexes {
 				_, bytes := s.size(index.Storage)
 				emit(index.OID, index.Name, r.Parent, 0, accessMethods[index.Method], index.Storage, bytes/pageBytes,
-					float64(rows), false, persistence, catalog.IndexKind, len(index.Parts)+len(index.Include), 0, false, 'n')
+					float64(rows), false, persistence, catalog.IndexKind, len(index.Parts)+len(index.Include), 0, false, 'n', nil)
 			}
 		}
 		return nil
 	})
+
+func optionsOf(r *catalog.Relation) []string {
+	if r.CheckOption == "" {
+		return r.Hints
+	}
+	return slices.Concat(r.Hints, []string{"check_option=" + string(r.CheckOption)})
+}
 
 // size returns about how many rows a storage has, and the bytes of its files.
 func (s scope) size(storage kv.TableID) (rows, bytes int64) {

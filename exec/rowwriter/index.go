@@ -6,12 +6,14 @@ import (
 	"github.com/tarn/tarn/exec/expr"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/codec"
+	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/plan"
+	"github.com/tarn/tarn/sql/types"
 )
 
-// An entry has its row's key and its own. The indexed values follow, for the error if they are taken.
+// An entry has its row's key and its own. The indexed values and the row's id follow, for the error if they are taken.
 const entryColumns = 2
 
 // What a change to a row does to its entry, in the order in which these are flushed.
@@ -38,6 +40,7 @@ type entries struct {
 	picked        *vector.Batch
 	keys, covered vector.Vector
 	values        []vector.Vector
+	hasRowID      bool
 }
 
 func newIndex(c expr.Compiler, txn *kv.Txn, key *plan.Key) *index {
@@ -54,6 +57,9 @@ func newIndex(c expr.Compiler, txn *kv.Txn, key *plan.Key) *index {
 		kinds = append(kinds, expr.Kinds(key.Exprs())...)
 	}
 	x.after.init(kinds)
+	if key.Index.Unique {
+		x.after.addRowID()
+	}
 	return x
 }
 
@@ -66,8 +72,15 @@ func (e *entries) init(kinds []vector.Kind) {
 	}
 }
 
+func (e *entries) addRowID() {
+	e.hasRowID, e.all.Cols, e.picked.Cols = true, append(e.all.Cols, nil), append(e.picked.Cols, vector.New(types.Int8.Kind()))
+}
+
 func (e *entries) make(row *vector.Batch, x *index) error {
 	e.all.Cols[0], e.all.Rows = row.Cols[len(row.Cols)-1], row.Rows
+	if e.hasRowID {
+		e.all.Cols[len(e.all.Cols)-1] = row.Cols[len(row.Cols)-1-len(schema.SystemColumns)]
+	}
 	rows, err := x.covers.Select(row)
 	e.keys.Fill(vector.StrDatum(""), row.Rows)
 	if err != nil || len(rows) == 0 {

@@ -41,6 +41,9 @@ type Writer struct {
 	row                 vector.Batch
 	rowIDs, unset, keys vector.Vector
 	builder             codec.KeyBuilder
+
+	nextLines []int64
+	lines     []lineRun
 }
 
 // Config says what a Writer is for.
@@ -104,6 +107,7 @@ func (w *Writer) Prepare(values, old *vector.Batch) (_ *vector.Batch, err error)
 			w.rowIDs.Ints[i] = first + int64(i)
 		}
 		system[0] = &w.rowIDs
+		w.noteLines(first)
 	}
 	for i, e := range w.generated {
 		if e != nil {
@@ -164,7 +168,8 @@ func (w *Writer) Blame(violation *pgerror.Error, rows *vector.Batch, at int) err
 	for i := range values {
 		values[i] = rows.Cols[i].Get(at)
 	}
-	return violation.WithDetail("Failing row contains (%s).", w.describe(w.columns.Refs(w.target.Row), values))
+	violation = violation.WithDetail("Failing row contains (%s).", w.describe(w.columns.Refs(w.target.Row), values))
+	return w.locate(violation, rows.Cols[len(values)].Get(at).Int)
 }
 
 func (w *Writer) describe(exprs []*plan.Expr, values []vector.Datum) string {
@@ -207,7 +212,7 @@ func (w *Writer) Flush() error {
 			for _, part := range key.Index.Parts {
 				values = append(values, duplicate.Row[w.target.Table.ColumnWithID(part.Column)])
 			}
-			return w.uniqueViolation(key, values)
+			return w.locate(w.uniqueViolation(key, values), duplicate.Row[len(w.generated)].Int)
 		}
 		return err
 	}
@@ -215,7 +220,8 @@ func (w *Writer) Flush() error {
 		for _, writer := range index.writers {
 			if err := writer.Flush(w.frame.Ctx); err != nil {
 				if duplicate, ok := errors.AsType[*kv.DuplicateKeyError](err); ok {
-					return w.uniqueViolation(index.key, duplicate.Row[entryColumns:])
+					last := len(duplicate.Row) - 1
+					return w.locate(w.uniqueViolation(index.key, duplicate.Row[entryColumns:last]), duplicate.Row[last].Int)
 				}
 				return err
 			}
@@ -224,7 +230,7 @@ func (w *Writer) Flush() error {
 	return nil
 }
 
-func (w *Writer) uniqueViolation(key *plan.Key, values []vector.Datum) error {
+func (w *Writer) uniqueViolation(key *plan.Key, values []vector.Datum) *pgerror.Error {
 	message, fault := `duplicate key value violates unique constraint "%s"`, "already exists"
 	if w.building {
 		message, fault = `could not create unique index "%s"`, "is duplicated"
@@ -244,6 +250,7 @@ func (w *Writer) uniqueViolation(key *plan.Key, values []vector.Datum) error {
 
 // Reset forgets whatever has not been flushed.
 func (w *Writer) Reset() {
+	w.lines = nil
 	w.table.Reset()
 	for _, index := range w.indexes {
 		for _, writer := range index.writers {

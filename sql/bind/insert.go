@@ -26,6 +26,11 @@ type insertion struct {
 func (b *binder) insertion(d *destination, list []*pg.Node, override pg.OverridingKind) *insertion {
 	r := d.named
 	in := &insertion{binder: b, into: d, table: d.insertedColumns(), listed: list != nil, override: override}
+	for i, column := range in.table {
+		if viewDefault := column.Default != d.Table.Columns[i].Default; viewDefault && in.refusesValues(&column) {
+			fail(errNonDefault(&column))
+		}
+	}
 	set := newAssigned(len(r.Columns))
 	for _, node := range list {
 		item := node.GetResTarget()
@@ -62,8 +67,8 @@ func (in *insertion) row(given []*plan.Expr) []*plan.Expr {
 		case value == nil:
 		case column.Identity != 0 && in.override == pg.OverridingKind_OVERRIDING_USER_VALUE:
 			value = nil
-		case column.Generated || column.Identity == catalog.Always && in.override != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE:
-			failAt(-1, pgerror.GeneratedAlways, `cannot insert a non-DEFAULT value into column "%s"`, column.Name)
+		case in.refusesValues(column):
+			fail(errNonDefault(column))
 		}
 		if row[i] == nil {
 			row[i] = in.empty(i)
@@ -71,6 +76,14 @@ func (in *insertion) row(given []*plan.Expr) []*plan.Expr {
 		row[i] = in.assignItem(column, row[i], in.items[at], value)
 	}
 	return row
+}
+
+func (in *insertion) refusesValues(column *catalog.Column) bool {
+	return column.Generated || column.Identity == catalog.Always && in.override != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE
+}
+
+func errNonDefault(column *catalog.Column) error {
+	return pgerror.New(pgerror.GeneratedAlways, `cannot insert a non-DEFAULT value into column "%s"`, column.Name)
 }
 
 // stored returns the column of the table that an item fills.
@@ -116,12 +129,17 @@ func (in *insertion) fromValues(lists []*pg.Node) (plan.Node, []*plan.Expr) {
 
 func (in *insertion) fromQuery(r *relation) (plan.Node, []*plan.Expr) {
 	b := in.binder
-	for at, id := range r.cols {
-		if b.columns.Get(id).Type == types.Unknown && at < len(in.items) && in.items[at].Indirection == nil {
-			b.retype(r, at, func(e *plan.Expr) *plan.Expr { return b.assign(in.empty(in.stored(at)), in.items[at].Name, nil, e) })
+	given := b.columns.Refs(r.cols)
+	for at, value := range given {
+		if value.Type == types.Unknown {
+			// A literal takes the type of its place, as in VALUES, so the query need not compute it.
+			b.retype(r, at, func(literal *plan.Expr) *plan.Expr {
+				given[at] = literal
+				return null(types.Text)
+			})
 		}
 	}
-	return r.node, in.complete(in.row(b.columns.Refs(b.resolveUnknowns(r).cols)))
+	return r.node, in.complete(in.row(given))
 }
 
 func (b *binder) insert(n *pg.InsertStmt, result **plan.Modify) *relation {

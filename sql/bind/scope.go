@@ -193,6 +193,9 @@ func (b *binder) relationSource(r *catalog.Relation, values []*plan.Expr) *sourc
 		s.columns = append(s.columns, sourceColumn{name: schema.SystemColumns[i].Name, value: value, system: true})
 	}
 	s.wholeRow = func() *plan.Expr {
+		if b.recording != nil && b.recording.Table != "" {
+			b.recording.WholeRow = true
+		}
 		if t := b.Path.Type(r.RowType()); t != nil {
 			return plan.Call(syntax.Row, t, own...)
 		}

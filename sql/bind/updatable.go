@@ -127,30 +127,22 @@ func (b *binder) throughViews(views []*simpleView, row []*plan.Expr, input *plan
 	return row
 }
 
-// Updatability says how far a relation's rows can be changed.
-type Updatability struct {
-	// Rows means that they can be deleted. Columns says which can be given values.
-	Rows    bool
-	Columns []bool
-}
-
-// Updatable follows a relation down through simple views.
-func Updatable(env *Env, r *catalog.Relation) (Updatability, error) {
-	return run(env, func(b *binder) Updatability {
-		u, d := Updatability{Columns: make([]bool, len(r.Columns))}, new(destination)
+// WritableColumns says which columns of a table or a view can be given values.
+func WritableColumns(env *Env, r *catalog.Relation) ([]bool, error) {
+	return run(env, func(b *binder) []bool {
+		writable, d := make([]bool, len(r.Columns)), new(destination)
 		for r.Kind == catalog.ViewKind && r.OID >= kv.FirstID && len(d.views) < maxViewDepth {
 			view, _ := b.simpleView(r)
 			if view == nil {
-				return u
+				return writable
 			}
 			d.views, r = append(d.views, view), view.base
 		}
-		u.Rows = r.Kind == catalog.TableKind
-		for i := range u.Columns {
+		for i := range writable {
 			_, computedBy := d.follow(i)
-			u.Columns[i] = u.Rows && computedBy == nil
+			writable[i] = computedBy == nil && r.Kind == catalog.TableKind && r.OID >= kv.FirstID
 		}
-		return u
+		return writable
 	})
 }
 

@@ -19,12 +19,13 @@ type Load struct {
 	*plan.Query
 	Table  string
 	Fields []types.Field
-	// Data awaits its Open.
+	// Data awaits its Open. Its columns are the fields, then the line and, if fields may ask for their defaults, whether
+	// each does.
 	Data *plan.External
 }
 
 // CopyFrom binds COPY FROM as an INSERT of rows from outside.
-func CopyFrom(env *Env, statement *parse.Statement) (*Load, error) {
+func CopyFrom(env *Env, statement *parse.Statement, marksDefaults bool) (*Load, error) {
 	n := statement.Node.GetCopyStmt()
 	return run(env, func(b *binder) *Load {
 		table := b.relationNamed(n.Relation)
@@ -35,15 +36,27 @@ func CopyFrom(env *Env, statement *parse.Statement) (*Load, error) {
 		node := b.modification(d, plan.Insert)
 		load := &Load{Query: b.query, Table: table.Name, Data: &plan.External{Name: "STDIN"}}
 		all, row := b.relationColumns(table), make([]*plan.Expr, len(table.Columns))
-		for _, i := range copiedColumns(table, n.Attlist) {
+		copied := copiedColumns(table, n.Attlist)
+		for _, i := range copied {
 			column := b.columns.Get(all[i])
 			load.Fields = append(load.Fields, types.Field{Name: column.Name, Type: column.Type, Typmod: column.Typmod})
 			load.Data.Cols, row[i] = append(load.Data.Cols, all[i]), b.checkInput(b.columns.Ref(all[i]))
+		}
+		extra := func(name string, t *types.Type) *plan.Expr {
+			id := b.columns.For(name, null(t))
+			load.Data.Cols = append(load.Data.Cols, id)
+			return b.columns.Ref(id)
+		}
+		if node.Line = extra("line", types.Int8); marksDefaults {
+			for _, i := range copied {
+				row[i] = plan.New(plan.OpCase, row[i].Type, extra("default", types.Bool), b.defaultOf(&table.Columns[i]), row[i])
+			}
 		}
 		node.Input, node.New = load.Data, b.insertion(d, nil, 0).complete(row)
 		if n.WhereClause != nil {
 			project := &plan.Project{Unary: plan.Over(load.Data), Cols: b.relationColumns(table), Values: node.New}
 			node.New = b.columns.Refs(project.Cols)
+			project.Add(node.Line.Column, node.Line)
 			b.scope.sources = []*source{b.relationSource(table, node.New)}
 			node.Input = plan.Where(project, b.condition(clause{name: "COPY FROM WHERE conditions"}, n.WhereClause))
 		}

@@ -16,8 +16,9 @@ type OID = types.OID
 type Header struct {
 	OID OID
 	// Parent is the database of a schema, and the schema of a relation or a type.
-	Parent OID `json:",omitempty"`
-	Name   string
+	Parent  OID `json:",omitempty"`
+	Name    string
+	Comment string `json:",omitempty"`
 }
 
 // Head returns the object's header.
@@ -67,6 +68,10 @@ type Relation struct {
 	// Columns are in the order of their ids. LastColumn is the highest id ever used.
 	Columns    []Column
 	LastColumn schema.ColumnID
+	// RowTypeComment is on the type of its rows, and so the only one that a composite type has.
+	RowTypeComment string `json:",omitempty"`
+	// Hints are parameters, as name=value, that are kept only to be listed.
+	Hints []string `json:",omitempty"`
 
 	// Storage holds a table's rows or a sequence's counter. Emptying or rewriting it gives it new storage.
 	Storage  kv.TableID `json:",omitempty"`
@@ -111,6 +116,7 @@ type Column struct {
 	Identity  Identity `json:",omitempty"`
 	// Missing is as in schema.Column.
 	Missing []byte `json:",omitempty"`
+	Comment string `json:",omitempty"`
 }
 
 // Identity is pg_attribute.attidentity.
@@ -138,7 +144,9 @@ type Index struct {
 	Unique           bool `json:",omitempty"`
 	NullsNotDistinct bool `json:",omitempty"`
 	// Constraint means that it was declared as a constraint, which has its name and the next OID.
-	Constraint bool `json:",omitempty"`
+	Constraint        bool   `json:",omitempty"`
+	Comment           string `json:",omitempty"`
+	ConstraintComment string `json:",omitempty"`
 }
 
 // An IndexPart is a column, or else an expression.
@@ -154,7 +162,8 @@ type Check struct {
 	Name string
 	Expr *Source
 	// NotValid means that values older than the constraint may fail it.
-	NotValid bool `json:",omitempty"`
+	NotValid bool   `json:",omitempty"`
+	Comment  string `json:",omitempty"`
 }
 
 // A Sequence is the options of a sequence. Its value is not in the catalog.
@@ -196,6 +205,8 @@ type Source struct {
 	SQL string
 	// Table is the name of the table over whose rows it is an expression, if it is.
 	Table string `json:",omitempty"`
+	// WholeRow means that such an expression reads the row as one value.
+	WholeRow bool `json:",omitempty"`
 	// Relations and Types map names as written to objects.
 	Relations map[string]OID `json:",omitempty"`
 	Types     map[string]OID `json:",omitempty"`
@@ -218,7 +229,8 @@ func (s *Source) Uses(object OID, column schema.ColumnID) bool {
 		return false
 	}
 	if column != 0 {
-		return slices.ContainsFunc(s.Columns[object], func(c SourceColumn) bool { return c.ID == column && c.Used })
+		return slices.ContainsFunc(s.Columns[object], func(c SourceColumn) bool { return c.ID == column && c.Used }) ||
+			s.WholeRow && s.Columns[object] != nil
 	}
 	for _, names := range []map[string]OID{s.Relations, s.Types} {
 		for _, oid := range names {

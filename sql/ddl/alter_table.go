@@ -133,10 +133,10 @@ func (d *definer) dropPart(r *catalog.Relation, action *pg.AlterTableCmd) bool {
 func (a *alteration) schedule(action *pg.AlterTableCmd, kind catalog.RelationKind) {
 	switch options := action.Def.GetList().GetItems(); {
 	case kind == catalog.ViewKind && action.Subtype == pg.AlterTableType_AT_SetRelOptions:
-		a.at(lastPass, func() { a.setViewOptions(options) })
+		a.at(lastPass, func() { a.setViewOptions(parse.Options(options)) })
 		return
 	case kind == catalog.ViewKind && action.Subtype == pg.AlterTableType_AT_ResetRelOptions:
-		a.at(lastPass, func() { a.resetViewOptions(options) })
+		a.at(lastPass, func() { a.resetViewOptions(parse.Options(options)) })
 		return
 	}
 	onColumn := func(p pass, step func(*catalog.Column)) { a.at(p, func() { step(a.column(action.Name)) }) }

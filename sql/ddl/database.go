@@ -22,7 +22,7 @@ func (d *definer) newDatabase(name string) {
 	d.claimDatabase(name)
 	oid := d.NewOIDs(2)
 	d.put(&catalog.Database{Header: catalog.Header{OID: oid, Name: name}})
-	d.put(&catalog.Schema{Header: catalog.Header{OID: oid + 1, Parent: oid, Name: "public"}})
+	d.put(&catalog.Schema{Header: catalog.Header{OID: oid + 1, Parent: oid, Name: "public", Comment: "standard public schema"}})
 }
 
 func (d *definer) claimDatabase(name string) {

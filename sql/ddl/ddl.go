@@ -147,6 +147,8 @@ func (d *definer) run(node *pg.Node) {
 		unsupported("%s", d.result.Tag)
 	case *pg.Node_DropStmt:
 		d.dropObjects(n.DropStmt)
+	case *pg.Node_CommentStmt:
+		d.comment(n.CommentStmt)
 	case *pg.Node_LockStmt:
 		d.lockTables(n.LockStmt)
 	case *pg.Node_VacuumStmt:

@@ -13,7 +13,9 @@ import (
 
 // The options of LIKE that copy something that is kept here.
 const (
-	likeConstraints = 1 << (iota + 2)
+	likeComments = 1 << iota
+	_
+	likeConstraints
 	likeDefaults
 	likeGenerated
 	likeIdentity
@@ -24,6 +26,7 @@ const (
 type likeness struct {
 	from, to catalog.OID
 	columns  map[schema.ColumnID]schema.ColumnID
+	comments bool
 }
 
 func (a *alteration) addLike(n *pg.TableLikeClause) {
@@ -32,13 +35,13 @@ func (a *alteration) addLike(n *pg.TableLikeClause) {
 		failWith(pgerror.WrongObjectType, `relation "%s" is invalid in LIKE clause`, from.name())
 	}
 	including := func(option uint32) bool { return n.Options&option != 0 }
-	l := likeness{from.OID, a.table.OID, map[schema.ColumnID]schema.ColumnID{}}
+	l := likeness{from.OID, a.table.OID, map[schema.ColumnID]schema.ColumnID{}, including(likeComments)}
 	for i, field := range a.catalog().Fields(from.Relation) {
 		l.columns[from.Columns[i].ID] = a.appendColumn(field.Name, field).ID
 	}
 	for _, original := range from.Columns {
 		column := a.column(original.Name)
-		column.NotNull = original.NotNull
+		column.NotNull, column.Comment = original.NotNull, l.comment(original.Comment)
 		switch {
 		case original.Identity != 0:
 			if including(likeIdentity) {
@@ -53,7 +56,7 @@ func (a *alteration) addLike(n *pg.TableLikeClause) {
 	for _, c := range from.Checks {
 		if including(likeConstraints) {
 			a.requireFreeConstraint(c.Name)
-			a.table.Checks = append(a.table.Checks, catalog.Check{OID: a.NewOIDs(1), Name: c.Name, Expr: l.source(c.Expr)})
+			a.table.Checks = append(a.table.Checks, catalog.Check{OID: a.NewOIDs(1), Name: c.Name, Expr: l.source(c.Expr), Comment: l.comment(c.Comment)})
 		}
 	}
 	for _, index := range from.Indexes {
@@ -61,6 +64,13 @@ func (a *alteration) addLike(n *pg.TableLikeClause) {
 			a.at(indexPass, func() { a.addIndex(l.index(*index)) })
 		}
 	}
+}
+
+func (l likeness) comment(original string) string {
+	if l.comments {
+		return original
+	}
+	return ""
 }
 
 func (l likeness) source(original *catalog.Source) *catalog.Source {
@@ -81,6 +91,7 @@ func (l likeness) source(original *catalog.Source) *catalog.Source {
 
 func (l likeness) index(index catalog.Index) *catalog.Index {
 	index.Name, index.Predicate = "", l.source(index.Predicate)
+	index.Comment, index.ConstraintComment = l.comment(index.Comment), ""
 	index.Parts, index.Include = slices.Clone(index.Parts), slices.Clone(index.Include)
 	for i, p := range index.Parts {
 		index.Parts[i].Column, index.Parts[i].Expr = l.columns[p.Column], l.source(p.Expr)

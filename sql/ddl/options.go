@@ -28,8 +28,6 @@ var (
 	indexHints = strings.Fields(`fillfactor deduplicate_items vacuum_cleanup_index_scale_factor buffering fastupdate
 		gin_pending_list_limit pages_per_range autosummarize`)
 	columnHints = []string{"n_distinct", "n_distinct_inherited"}
-	// viewHints concern privileges, which the only role is not subject to.
-	viewHints = []string{"security_barrier", "security_invoker"}
 
 	// unbuiltOptions change what a table does.
 	unbuiltOptions = []string{"key", "merge", "order_by", "ttl", "cluster_by", "partition_by", "publish"}

@@ -35,8 +35,8 @@ func (d *definer) createView(n *pg.ViewStmt) {
 	a := d.viewToDefine(d.viewHome(v, source), v.Relname, n.Replace)
 	a.requirePrefixOf(columns)
 	a.addResult(columns[len(a.table.Columns):], nil)
-	a.table.View, a.table.CheckOption = source, checkOptions[n.WithCheckOption]
-	a.setViewOptions(n.Options)
+	a.table.View, a.table.CheckOption, a.table.Hints = source, checkOptions[n.WithCheckOption], nil
+	a.setViewOptions(parse.Options(n.Options))
 	a.finish()
 }
 

@@ -175,10 +175,18 @@ func (s *Statement) Command() (Command, error) {
 
 func (s *Statement) inner(node *pg.Node) *Statement { return &Statement{node, s.Script} }
 
+// Filling returns the query of a CREATE TABLE AS, or nil for any other statement.
+func (s *Statement) Filling() *Statement {
+	if n := s.Node.GetCreateTableAsStmt(); n != nil {
+		return s.inner(n.Query)
+	}
+	return nil
+}
+
 // Executed returns the EXECUTE of a CREATE TABLE AS EXECUTE, or nil for any other statement.
 func (s *Statement) Executed() *Statement {
-	if query := s.Node.GetCreateTableAsStmt().GetQuery(); query.GetExecuteStmt() != nil {
-		return s.inner(query)
+	if query := s.Filling(); query != nil && query.Node.GetExecuteStmt() != nil {
+		return query
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ package parse
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -74,8 +75,13 @@ var grammarCodes = []struct {
 	{"not yet implemented", pgerror.FeatureNotSupported},
 	{"no longer supported", pgerror.FeatureNotSupported},
 	{"constraints cannot be marked", pgerror.FeatureNotSupported},
+	{"cannot include schema elements", pgerror.FeatureNotSupported},
+	{"column number must be in range", pgerror.InvalidParameterValue},
 	{"is reserved", pgerror.ReservedName},
 }
+
+// onDuplicateKey matches from where the grammar gives up on MySQL's upsert. After a join, that is one word later.
+var onDuplicateKey = regexp.MustCompile(`(?i)^((on\s+)?duplicate\s+)?key\s+update\b`)
 
 func syntaxError(refusal *parser.Error, text string) *pgerror.Error {
 	err := pgerror.New(pgerror.SyntaxError, "%s", refusal.Message)
@@ -95,6 +101,9 @@ func syntaxError(refusal *parser.Error, text string) *pgerror.Error {
 	for range refusal.Cursorpos - 1 {
 		_, size := utf8.DecodeRuneInString(text[offset:])
 		offset += size
+	}
+	if onDuplicateKey.MatchString(text[offset:]) {
+		err = err.WithHint("Write ON CONFLICT (key) DO UPDATE SET column = excluded.column in place of MySQL's ON DUPLICATE KEY UPDATE.")
 	}
 	return err.At(int32(offset))
 }

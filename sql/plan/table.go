@@ -111,6 +111,8 @@ type Modify struct {
 	Pass       []ColumnID
 	// Verbatim is for copying a table: New also has the system columns.
 	Verbatim bool
+	// Line, in a COPY, is the line that a row came from.
+	Line *Expr
 	// ViewChecks must be true of each row as written, which they read as Target.Row. Each has the name of its view.
 	ViewChecks []Check
 	// Choice, in a merge, is the position of a row's clause, or NULL to leave the row alone.
@@ -138,7 +140,7 @@ func (n *Modify) Output() []ColumnID { return slices.Concat(n.Target.Row, n.Pass
 func (n *Modify) Exprs(visit func(**Expr)) {
 	visitAll(n.Old, visit)
 	visitAll(n.New, visit)
-	visitSet(visit, &n.Choice)
+	visitSet(visit, &n.Choice, &n.Line)
 	for _, clause := range n.Clauses {
 		visitAll(clause.New, visit)
 	}
