@@ -31,6 +31,8 @@ type savepoint struct {
 	name     string
 	mark     kv.Mark
 	settings int
+	// readOnly is the transaction's mode outside it, which comes back even when it is released.
+	readOnly bool
 }
 
 // Status is the session's state as the wire protocol spells it: idle, in a block, or in one that has failed.
@@ -135,7 +137,7 @@ func (s *Session) control(t parse.Transaction) (tag string, err error) {
 		return "", errNoBlock(name[t.Action])
 	}
 	if t.Action == parse.Savepoint {
-		s.savepoints = append(s.savepoints, savepoint{t.Savepoint, s.txn.Savepoint(), s.settings.Mark()})
+		s.savepoints = append(s.savepoints, savepoint{t.Savepoint, s.txn.Savepoint(), s.settings.Mark(), s.settings.ReadOnly})
 		return t.Tag, nil
 	}
 	at := len(s.savepoints) - 1
@@ -146,6 +148,7 @@ func (s *Session) control(t parse.Transaction) (tag string, err error) {
 	case at < 0:
 		return "", pgerror.New(pgerror.InvalidSavepointSpecification, `savepoint "%s" does not exist`, t.Savepoint)
 	case t.Action == parse.Release:
+		s.settings.ReadOnly = s.savepoints[at].readOnly
 		s.releaseSavepoints(at)
 	default:
 		s.releaseSavepoints(at + 1)

@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tarn/tarn/kv"
@@ -40,7 +41,7 @@ var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, relt
 			rows, bytes := s.size(r.Storage)
 			emit(r.OID, r.Name, r.Parent, rowType(r), either(isTable, accessMethods["heap"], 0), r.Storage, bytes/pageBytes,
 				either(isTable && r.Storage != 0, float64(rows), -1), len(r.Indexes) > 0, persistence, r.Kind, r.LastColumn,
-				len(r.Checks), r.Kind == catalog.ViewKind, either(isTable && !isSystem(r.OID), 'd', 'n'), optionsOf(r))
+				len(r.Checks), r.Kind == catalog.ViewKind, either(isTable && !isSystem(r.OID), cmp.Or(r.ReplicaIdentity, 'd'), 'n'), optionsOf(r))
 			for _, index := range r.Indexes {
 				_, bytes := s.size(index.Storage)
 				emit(index.OID, index.Name, r.Parent, 0, accessMethods[index.Method], index.Storage, bytes/pageBytes,

@@ -72,6 +72,8 @@ type Relation struct {
 	RowTypeComment string `json:",omitempty"`
 	// Hints are parameters, as name=value, that are kept only to be listed.
 	Hints []string `json:",omitempty"`
+	// ReplicaIdentity is pg_class.relreplident, or 0 if it was never set.
+	ReplicaIdentity byte `json:",omitempty"`
 
 	// Storage holds a table's rows or a sequence's counter. Emptying or rewriting it gives it new storage.
 	Storage  kv.TableID `json:",omitempty"`
@@ -147,6 +149,9 @@ type Index struct {
 	Constraint        bool   `json:",omitempty"`
 	Comment           string `json:",omitempty"`
 	ConstraintComment string `json:",omitempty"`
+	// Clustered and IdentifiesReplicas are kept only to be listed.
+	Clustered          bool `json:",omitempty"`
+	IdentifiesReplicas bool `json:",omitempty"`
 }
 
 // An IndexPart is a column, or else an expression.

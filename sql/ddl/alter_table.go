@@ -18,8 +18,6 @@ var unbuiltActions = []struct{ word, feature string }{
 	{"RowSecurity", "row-level security"},
 	{"Inherit", "table inheritance"},
 	{"Partition", "table partitioning"},
-	{"ClusterOn", "CLUSTER"},
-	{"ReplicaIdentity", "REPLICA IDENTITY"},
 	{"AlterConstraint", "ALTER CONSTRAINT"},
 	{"GenericOptions", "a foreign table"},
 	{"Of", "a typed table"},
@@ -94,7 +92,9 @@ func requireApplicable(action *pg.AlterTableCmd, e entry) {
 	case pg.AlterTableType_AT_SetTableSpace, pg.AlterTableType_AT_SetStatistics:
 		applies = applies || e.kind() == catalog.IndexKind
 	}
-	if !applies {
+	if e.index != nil && action.Subtype == pg.AlterTableType_AT_SetStatistics && action.Num > 0 {
+		checkStatisticsTarget(e.index, int(action.Num))
+	} else if !applies {
 		failWith(pgerror.WrongObjectType, `this ALTER action cannot be performed on %s "%s"`, e.kind(), e.name())
 	}
 }
@@ -171,6 +171,10 @@ func (a *alteration) schedule(action *pg.AlterTableCmd, kind catalog.RelationKin
 		onColumn(lastPass, func(c *catalog.Column) { a.changeIdentity(c, def.GetList().Items) })
 	case pg.AlterTableType_AT_AddConstraint:
 		a.addConstraint(def.GetConstraint(), parse.Strings(def.GetConstraint().Keys))
+	case pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_DropCluster:
+		a.at(lastPass, func() { a.clusterOn(action.Name) })
+	case pg.AlterTableType_AT_ReplicaIdentity:
+		a.at(lastPass, func() { a.setReplicaIdentity(def.GetReplicaIdentityStmt()) })
 	case pg.AlterTableType_AT_ValidateConstraint:
 		a.at(lastPass, func() { a.validateConstraint(action.Name) })
 	default:
@@ -198,7 +202,7 @@ func (a *alteration) checkHint(action *pg.AlterTableCmd, kind catalog.RelationKi
 	case pg.AlterTableType_AT_SetAccessMethod:
 		checkTableMethod(action.Name)
 	case pg.AlterTableType_AT_ResetRelOptions, pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged,
-		pg.AlterTableType_AT_DropOids, pg.AlterTableType_AT_DropCluster:
+		pg.AlterTableType_AT_DropOids:
 	default:
 		for _, unbuilt := range unbuiltActions {
 			if strings.Contains(action.Subtype.String(), unbuilt.word) {

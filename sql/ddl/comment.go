@@ -16,6 +16,11 @@ const commentMode = lock.ShareUpdateExclusive
 
 // comment stores a comment in the object or the part that it is about, with which it therefore goes.
 func (d *definer) comment(n *pg.CommentStmt) {
+	if name := n.Object.GetString_().GetSval(); n.Objtype == pg.ObjectType_OBJECT_DATABASE && d.catalog().Database(name) == nil {
+		// A dump may be restored into a database of another name.
+		d.Notice(pgerror.New(pgerror.InvalidCatalogName, `database "%s" does not exist`, name).WithSeverity("WARNING"))
+		return
+	}
 	object, place := d.commentPlace(n.Objtype, n.Object)
 	*place = n.Comment
 	d.put(object)

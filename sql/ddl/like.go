@@ -91,6 +91,7 @@ func (l likeness) source(original *catalog.Source) *catalog.Source {
 
 func (l likeness) index(index catalog.Index) *catalog.Index {
 	index.Name, index.Predicate = "", l.source(index.Predicate)
+	index.Clustered, index.IdentifiesReplicas = false, false
 	index.Comment, index.ConstraintComment = l.comment(index.Comment), ""
 	index.Parts, index.Include = slices.Clone(index.Parts), slices.Clone(index.Include)
 	for i, p := range index.Parts {

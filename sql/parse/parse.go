@@ -80,8 +80,8 @@ var grammarCodes = []struct {
 	{"is reserved", pgerror.ReservedName},
 }
 
-// onDuplicateKey matches from where the grammar gives up on MySQL's upsert. After a join, that is one word later.
-var onDuplicateKey = regexp.MustCompile(`(?i)^((on\s+)?duplicate\s+)?key\s+update\b`)
+// onDuplicateKey matches from where the grammar gives up on MySQL's upsert.
+var onDuplicateKey = regexp.MustCompile(`(?i)^duplicate\s+key\s+update\b`)
 
 func syntaxError(refusal *parser.Error, text string) *pgerror.Error {
 	err := pgerror.New(pgerror.SyntaxError, "%s", refusal.Message)
