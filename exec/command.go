@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"maps"
+
 	"github.com/tarn/tarn/exec/sequence"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/bind"
@@ -53,6 +55,15 @@ func (s *Session) start(portal *Portal) (err error) {
 		}
 	case parse.Fetch:
 		return s.fetch(portal, c)
+	case parse.Listen:
+		portal.tag.Command, err = "LISTEN", s.listen(c.Channel)
+	case parse.Unlisten:
+		portal.tag.Command = "UNLISTEN"
+		s.mailbox.Unlisten(c.Channel)
+	case parse.Notify:
+		portal.tag.Command, err = "NOTIFY", s.mailbox.Notify(c.Channel, c.Payload)
+	case parse.ImportSnapshot:
+		portal.tag.Command, err = "SET", s.importSnapshot(c.Name)
 	case parse.Close:
 		if portal.tag.Command = allOr("CLOSE CURSOR", c.Name); c.Name == "" {
 			s.closePortals(func(*Portal) bool { return true })
@@ -102,11 +113,16 @@ func (s *Session) arguments(st *Statement, c parse.Execute) (target *Statement, 
 
 func (s *Session) deallocate(name string) (err error) {
 	if name == "" {
-		clear(s.statements)
+		s.deallocateAll()
 	} else if _, err = s.Statement(name); err == nil {
 		s.CloseStatement(name)
 	}
 	return err
+}
+
+// deallocateAll spares the unnamed statement, which may be the one that is running.
+func (s *Session) deallocateAll() {
+	maps.DeleteFunc(s.statements, func(name string, _ *Statement) bool { return name != "" })
 }
 
 func (s *Session) discard(what string) error {
@@ -116,7 +132,9 @@ func (s *Session) discard(what string) error {
 	} else if all {
 		s.closePortals(func(*Portal) bool { return true })
 		s.settings.ResetAll()
-		clear(s.statements)
+		s.deallocateAll()
+		s.advisory.UnlockAll()
+		s.mailbox.Unlisten("")
 	}
 	if all || what == "SEQUENCES" {
 		s.sequences = sequence.Memory{}

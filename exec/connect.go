@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/binary"
+	"net/netip"
 	"slices"
 	"strconv"
 	"time"
@@ -27,6 +28,10 @@ type Login struct {
 	// Database may be empty for the default one.
 	Database string
 	Settings [][2]string
+	// Address is where it connects from, if that is known.
+	Address netip.AddrPort
+	// CanListen means that the front end passes on what arrives in the session's Mailbox.
+	CanListen bool
 }
 
 // Connect starts a session, which the caller must close.
@@ -42,6 +47,9 @@ func (e *Engine) Connect(login Login, client Client) (*Session, error) {
 	}
 	for name, value := range database.Settings {
 		login.Settings = slices.Insert(slices.Clip(login.Settings), 0, [2]string{name, value})
+	}
+	if level := e.options.Isolation; level != "" {
+		login.Settings = slices.Insert(slices.Clip(login.Settings), 0, [2]string{"default_transaction_isolation", level})
 	}
 	s, err := e.newSession(login, client)
 	if err != nil {
@@ -61,6 +69,7 @@ func (e *Engine) Connect(login Login, client Client) (*Session, error) {
 	s.database = database.OID
 	e.mu.Unlock()
 	s.txn.Rollback()
+	s.mailbox = e.notifications.NewMailbox(s.pid, s.database, func() { s.terminate(errFellBehind) })
 	return s, nil
 }
 
@@ -73,8 +82,10 @@ func (e *Engine) newSession(login Login, client Client) (*Session, error) {
 	_, _ = rand.Read(secret[:]) // It never fails.
 	s := &Session{
 		engine: e, client: client, user: login.User, secret: binary.BigEndian.Uint32(secret[:]), settings: values,
-		statements: map[string]*Statement{}, portals: map[string]*Portal{}, done: make(chan struct{}),
+		statements: map[string]*Statement{}, portals: map[string]*Portal{}, done: make(chan struct{}), canListen: login.CanListen,
 	}
+	s.activity.Client, s.activity.Start = login.Address, time.Now()
+	s.showState()
 	s.life, s.kill = context.WithCancelCause(context.Background())
 	s.ctx, s.cancel = context.WithCancelCause(s.life)
 	s.names = pgcatalog.Names{Env: s.BindEnv, User: s.user}
@@ -89,6 +100,7 @@ func (e *Engine) newSession(login Login, client Client) (*Session, error) {
 		s.pid = e.lastPID
 	}
 	s.txn, s.temporary = e.store.NewTxn(s.pid), catalog.TemporarySchemaName+"_"+strconv.Itoa(int(s.pid))
+	s.advisory.Owner = s.txn.Locks
 	s.config = operator.Config{
 		Store: e.store, Txn: s.txn, Env: &s.env, Session: s,
 		BatchRows: e.options.BatchRows, Workers: e.options.Workers, ParallelRows: e.options.ParallelRows,
@@ -102,6 +114,7 @@ func (e *Engine) newSession(login Login, client Client) (*Session, error) {
 func (s *Session) Close() {
 	s.rollback()
 	s.closePortals(func(*Portal) bool { return true })
+	s.mailbox.Close()
 	s.kill(errTerminated)
 	if schema := s.temporarySchema(); schema != nil {
 		s.mu.Lock()
@@ -110,6 +123,7 @@ func (s *Session) Close() {
 		// On an error the tables stay, until their database is dropped or the server starts again.
 		_ = s.defineAlone(func(h ddl.Host) error { return ddl.DropSchema(h, schema) })
 	}
+	s.advisory.UnlockAll()
 	e := s.engine
 	e.mu.Lock()
 	delete(e.sessions, s.pid)
@@ -141,10 +155,12 @@ func (s *Session) interrupt(cause error) {
 }
 
 // Terminate ends the running statement and refuses all later ones. Any goroutine may call it.
-func (s *Session) Terminate() {
+func (s *Session) Terminate() { s.terminate(errTerminated) }
+
+func (s *Session) terminate(cause error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.kill(errTerminated); s.client != nil {
+	if s.kill(cause); s.client != nil {
 		s.client.Interrupt()
 	}
 }

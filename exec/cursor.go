@@ -10,9 +10,13 @@ import (
 
 // A cursor is a source with a position: before the first row at 0, on a row, or after the last.
 type cursor struct {
-	input        source // Nil once it has ended.
-	scroll, hold bool
-	batchRows    int
+	input                source // Nil once it has ended.
+	scroll, hold, binary bool
+	// tentative means that it was not asked to scroll, and does so only while that takes little memory.
+	tentative bool
+	// failure is the error that has cut the input short.
+	failure              error
+	batchRows, bytesRead int
 
 	// kept holds the rows after the first dropped: all that have been read if it scrolls, and else just the latest.
 	kept     *vector.Batch
@@ -22,6 +26,8 @@ type cursor struct {
 	out      *vector.Batch
 }
 
+const maxTentativeBytes = 4 << 20
+
 func (c *cursor) known() int64 {
 	if c.kept == nil {
 		return c.dropped
@@ -30,14 +36,20 @@ func (c *cursor) known() int64 {
 }
 
 // reach reads on until it has a row, or knows that there is none. It reads no further, since rows may have effects.
+// Unless keep is set, it may drop the rows that it had.
 func (c *cursor) reach(row int64, keep bool) error {
 	for c.input != nil && c.known() < row {
 		batch, err := c.input.next(int(min(row-c.known(), int64(c.batchRows))))
 		if batch == nil || err != nil {
 			c.stop()
+			c.failure = err
 			return err
 		}
-		if !keep && c.kept != nil {
+		if c.tentative && c.scroll {
+			c.bytesRead += batch.Size()
+			c.scroll = keep || c.bytesRead <= maxTentativeBytes
+		}
+		if !keep && !c.scroll && c.kept != nil {
 			c.dropped = c.known()
 			c.kept.Reset(0)
 		}
@@ -48,7 +60,7 @@ func (c *cursor) reach(row int64, keep bool) error {
 
 // moveTo goes to a row, or as near as there is one.
 func (c *cursor) moveTo(row int64) error {
-	err := c.reach(row, c.scroll)
+	err := c.reach(row, false)
 	c.position = min(max(row, 0), c.known()+1)
 	return err
 }
@@ -58,7 +70,7 @@ func (c *cursor) onRow() bool { return c.position > 0 && c.position <= c.known()
 // step returns the next rows in one direction.
 func (c *cursor) step(want int, by int64) (*vector.Batch, error) {
 	if by > 0 && c.position >= c.known() {
-		if err := c.reach(c.position+int64(min(want, 1)), c.scroll); err != nil {
+		if err := c.reach(c.position+int64(min(want, 1)), false); err != nil {
 			return nil, err
 		}
 		if err := c.reach(c.position+int64(want), true); err != nil {
@@ -115,6 +127,9 @@ var errForwardOnly = pgerror.New(pgerror.ObjectNotInPrerequisiteState, "cursor c
 
 // plan positions the cursor for a FETCH, and returns its rows.
 func (c *cursor) plan(direction parse.FetchDirection, count int64) (*fetch, error) {
+	if c.failure != nil {
+		return nil, errPortalFailed
+	}
 	if direction == parse.Backward {
 		direction, count = parse.Forward, -count
 	}
@@ -159,12 +174,22 @@ func (s *Session) declare(c parse.Declare, query *Statement, params []vector.Dat
 	case query.command != parse.Rows{}:
 		return pgerror.New(pgerror.SyntaxError, "SELECT ... INTO is not allowed here")
 	}
-	if plan, err := s.ready(query); err != nil {
+	plan, err := s.ready(query)
+	if err != nil {
 		return err
-	} else if plan.query.Writes > 0 {
-		return pgerror.New(pgerror.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	}
-	portal := &Portal{Statement: query, params: append([]vector.Datum{}, params...), depth: len(s.savepoints), started: true}
+	locks := plan.query.LocksRows
+	switch {
+	case plan.query.Writes > 0:
+		return pgerror.New(pgerror.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
+	case locks && c.Hold:
+		return pgerror.New(pgerror.FeatureNotSupported, "DECLARE CURSOR WITH HOLD ... FOR UPDATE is not supported")
+	case locks && c.Scroll:
+		return pgerror.New(pgerror.FeatureNotSupported, "DECLARE SCROLL CURSOR ... FOR UPDATE is not supported")
+	case locks && c.Insensitive:
+		return pgerror.New(pgerror.InvalidCursorDefinition, "DECLARE INSENSITIVE CURSOR ... FOR UPDATE is not valid")
+	}
+	portal := &Portal{Statement: query, params: append([]vector.Datum{}, params...), depth: len(s.savepoints), made: s.env.StatementStart, started: true}
 	if s.portals[c.Name] = portal; c.Binary {
 		portal.Formats = []int16{1}
 	}
@@ -172,7 +197,7 @@ func (s *Session) declare(c parse.Declare, query *Statement, params []vector.Dat
 		return err
 	}
 	cursor := s.cursorOf(portal)
-	cursor.scroll, cursor.hold = c.Scroll, c.Hold
+	cursor.scroll, cursor.tentative, cursor.hold, cursor.binary = !c.NoScroll && !locks, !c.Scroll, c.Hold, c.Binary
 	return nil
 }
 
@@ -191,11 +216,8 @@ func (s *Session) fetch(portal *Portal, c parse.Fetch) (err error) {
 	if from == nil {
 		return errNoCursor(c.Name)
 	}
-	if !from.started {
-		from.started = true
-		if err := s.start(from); err != nil {
-			return err
-		}
+	if err := s.resume(from); err != nil {
+		return err
 	}
 	rows, err := s.cursorOf(from).plan(c.Direction, c.Count)
 	if err != nil {
@@ -217,7 +239,7 @@ func (s *Session) fetch(portal *Portal, c parse.Fetch) (err error) {
 // finishPortals closes the portals before a commit, but reads the cursors WITH HOLD into memory.
 func (s *Session) finishPortals() (err error) {
 	s.closePortals(func(p *Portal) bool {
-		if p.cursor == nil || !p.cursor.hold || err != nil {
+		if p.cursor == nil || !p.cursor.hold || p.cursor.failure != nil || err != nil {
 			return p.depth != outlivesTransaction
 		}
 		err = p.cursor.reach(math.MaxInt64, true)

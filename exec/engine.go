@@ -16,8 +16,11 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/tarn/tarn/exec/advisory"
+	"github.com/tarn/tarn/exec/notify"
 	"github.com/tarn/tarn/exec/pgcatalog"
 	"github.com/tarn/tarn/exec/sequence"
+	"github.com/tarn/tarn/exec/settings"
 	"github.com/tarn/tarn/exec/statistics"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/vector"
@@ -37,6 +40,8 @@ type Options struct {
 	Store kv.Options
 	// BatchRows, Workers and ParallelRows are as in operator.Config.
 	BatchRows, Workers, ParallelRows int
+	// Isolation is the default_transaction_isolation of sessions for which neither the database nor the client sets one.
+	Isolation string
 }
 
 // An Engine is an open data folder and its sessions.
@@ -46,6 +51,9 @@ type Engine struct {
 	sequences *sequence.Counters
 	samples   statistics.Samples
 
+	notifications notify.Hub
+	exports       exports
+
 	mu       sync.Mutex
 	sessions map[int32]*Session
 	lastPID  int32
@@ -54,11 +62,16 @@ type Engine struct {
 }
 
 var builtins = sync.OnceValue(func() *library.Library {
-	return library.New(pgcatalog.Funcs(), sequence.Funcs(), signalFuncs())
+	return library.New(pgcatalog.Funcs(), sequence.Funcs(), advisory.Funcs(), notify.Funcs(), snapshotFuncs(), signalFuncs())
 })
 
 // Open opens a data folder, making it if need be.
 func Open(dir string, options Options) (*Engine, error) {
+	if options.Isolation != "" {
+		if _, _, err := settings.Check("default_transaction_isolation", []string{options.Isolation}); err != nil {
+			return nil, err
+		}
+	}
 	options.Store.Catalog = catalog.New()
 	options.BatchRows = cmp.Or(options.BatchRows, vector.BatchRows)
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))

@@ -18,8 +18,8 @@ var (
 	errTerminated = pgerror.New(pgerror.AdminShutdown, "terminating connection due to administrator command").WithSeverity("FATAL")
 	errAborted    = pgerror.New(pgerror.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
 	errConflict   = pgerror.New(pgerror.SerializationFailure, "could not serialize access due to concurrent update").
-			WithHint("Retry the transaction. A program that counts on READ COMMITTED can set default_transaction_isolation, " +
-			"for example with ALTER DATABASE … SET.")
+			WithHint("Retry the transaction. A program that counts on READ COMMITTED can have it as the default: " +
+			"ALTER DATABASE … SET default_transaction_isolation = 'read committed', or tarn serve --isolation read-committed.")
 	errDiskFull = pgerror.New(pgerror.DiskFull, "the disk is nearly full").WithHint("Writes resume once there is free space.")
 )
 

@@ -1,6 +1,9 @@
 package exec
 
 import (
+	"context"
+
+	"github.com/tarn/tarn/exec/advisory"
 	"github.com/tarn/tarn/exec/sequence"
 	"github.com/tarn/tarn/kv/lock"
 	"github.com/tarn/tarn/kv/vector"
@@ -11,6 +14,18 @@ import (
 )
 
 // This file holds what built-in functions ask of a session.
+
+// Context ends when the running statement is cancelled.
+func (s *Session) Context() context.Context { return s.ctx }
+
+// Database is the one to which the session is connected.
+func (s *Session) Database() catalog.OID { return s.database }
+
+// AdvisoryLocks are those that the session holds.
+func (s *Session) AdvisoryLocks() *advisory.Locks { return &s.advisory }
+
+// Warn sends the client a warning.
+func (s *Session) Warn(code pgerror.Code, format string, args ...any) { s.warn(code, format, args...) }
 
 // Sequences returns the engine's counters, and what the session has drawn from them.
 func (s *Session) Sequences() (*sequence.Counters, *sequence.Memory) {

@@ -127,8 +127,8 @@ func (h *host) Lock(object catalog.OID, mode lock.Mode, wait bool) error {
 	if err != nil {
 		return userError(err)
 	}
-	if h.explicit && h.txn.Snapshot() != nil && !h.txn.Advance() && waited && !h.txn.Pinned {
-		return errConflict
+	if h.explicit {
+		return h.followLock(waited)
 	}
 	return nil
 }

@@ -33,6 +33,7 @@ func (s *Session) QueryNamed(text string, named map[string]NamedArgument) (err e
 	}
 	for i := 0; i < len(script) && err == nil; i++ {
 		s.startStatement()
+		s.showActive(text)
 		s.batched = len(script) > 1
 		err = s.runNamed(script[i], args, i == len(script)-1)
 	}

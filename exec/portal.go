@@ -2,9 +2,11 @@ package exec
 
 import (
 	"math"
+	"time"
 
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/parse"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/types"
 )
@@ -27,10 +29,12 @@ type Portal struct {
 	announce bool
 	// depth is the number of savepoints beneath it.
 	depth int
+	made  time.Time
 
-	started bool
-	source  source // Nil once there are no more rows.
-	tag     Tag
+	// failed means that an error has cut its rows short.
+	started, failed bool
+	source          source // Nil once there are no more rows.
+	tag             Tag
 	// counted means that the tag counts the rows changed, and not those read.
 	counted bool
 	// pins is the transaction whose snapshot it keeps from moving, while it is part read.
@@ -89,7 +93,7 @@ func (s *Session) Bind(name string, statement *Statement, args []Argument, forma
 	}
 	*portal = Portal{
 		Statement: statement, Columns: statement.Result, Formats: append(portal.Formats[:0], formats...),
-		params: portal.params[:0], depth: len(s.savepoints),
+		params: portal.params[:0], depth: len(s.savepoints), made: s.env.StatementStart,
 	}
 	for i, arg := range args {
 		value, err := s.readArgument(statement.Params[i], arg)
@@ -148,6 +152,7 @@ func (s *Session) Execute(portal *Portal, limit int) (suspended bool, err error)
 	if err := s.enter(); err != nil {
 		return false, err
 	}
+	s.showActive(portal.Statement.text)
 	if portal.started && portal.Columns == nil && portal.Statement.command != nil {
 		return false, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "the portal has already been run")
 	}
@@ -164,14 +169,11 @@ func (s *Session) advance(portal *Portal, limit int) (suspended bool, err error)
 	if err := s.admit(portal.Statement.command); err != nil {
 		return false, err
 	}
-	if !portal.started {
-		portal.started = true
-		if err := s.start(portal); err != nil {
-			return false, err
-		}
+	if err := s.resume(portal); err != nil {
+		return false, err
 	}
 	if portal.Columns == nil {
-		return false, nil
+		return false, s.endStatement()
 	}
 	if portal.announce {
 		if err := s.client.Describe(portal); err != nil {
@@ -189,7 +191,7 @@ func (s *Session) advance(portal *Portal, limit int) (suspended bool, err error)
 		} else if portal.cursor == nil || err != nil {
 			portal.stop()
 		}
-		if err != nil {
+		if portal.failed = err != nil; portal.failed {
 			return false, err
 		} else if batch == nil {
 			break
@@ -198,5 +200,36 @@ func (s *Session) advance(portal *Portal, limit int) (suspended bool, err error)
 	if portal.pin(s.txn); !portal.counted {
 		portal.tag.Rows = int64(sent)
 	}
-	return sent == limit, nil
+	if sent == limit {
+		return true, nil
+	}
+	return false, s.endStatement()
+}
+
+var errPortalFailed = pgerror.New(pgerror.ObjectNotInPrerequisiteState, "the portal cannot be run, as it has failed")
+
+// resume starts a portal, unless that has been done.
+func (s *Session) resume(portal *Portal) error {
+	if portal.failed {
+		return errPortalFailed
+	} else if portal.started {
+		return nil
+	}
+	// The statement that took these was not read to its end, or was not known to have a successor.
+	if _, controls := portal.Statement.command.(parse.Transaction); !controls {
+		if err := s.followAdvisoryLocks(); err != nil {
+			return err
+		}
+	}
+	portal.started = true
+	err := s.start(portal)
+	portal.failed = err != nil
+	return err
+}
+
+func (s *Session) endStatement() error {
+	if s.state != block {
+		return nil
+	}
+	return s.followAdvisoryLocks()
 }

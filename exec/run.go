@@ -48,6 +48,7 @@ func (x *execution) stop() {
 // complete runs to the end, again on a newer snapshot whenever a row to be changed turns out newer than this one.
 // It returns the rows of the run that counted, if keep is set and there are any.
 func (x *execution) complete(params []vector.Datum, keep bool) (rows *vector.Batch, count int64, err error) {
+	notifications := x.session.mailbox.Mark()
 	for txn := x.Txn; ; rows, count = nil, 0 {
 		if err = x.start(params); err == nil {
 			err = each(x, x.BatchRows, func(batch *vector.Batch) error {
@@ -70,6 +71,8 @@ func (x *execution) complete(params []vector.Datum, keep bool) (rows *vector.Bat
 			return nil, 0, errConflict
 		}
 		x.Stop()
+		x.session.mailbox.RollbackTo(notifications)
+		x.session.advisory.UndoStatement()
 	}
 }
 
@@ -140,6 +143,7 @@ func (s *Session) startQuery(portal *Portal, st *Statement, params []vector.Datu
 	if err != nil {
 		return err
 	}
+	st.runs++
 	x := s.operators(c)
 	if err := x.SetLiterals(st.literals); err != nil {
 		// Binding refuses the same literal, and can say where it stands.

@@ -5,7 +5,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tarn/tarn/exec/advisory"
+	"github.com/tarn/tarn/exec/notify"
 	"github.com/tarn/tarn/exec/operator"
+	"github.com/tarn/tarn/exec/pgcatalog"
 	"github.com/tarn/tarn/exec/sequence"
 	"github.com/tarn/tarn/exec/settings"
 	"github.com/tarn/tarn/kv"
@@ -34,6 +37,9 @@ type Session struct {
 	config    operator.Config
 	random    number.Generator
 	sequences sequence.Memory
+	advisory  advisory.Locks
+	mailbox   notify.Mailbox
+	canListen bool
 
 	txn *kv.Txn
 	transaction
@@ -55,6 +61,8 @@ type Session struct {
 	kill, cancel context.CancelCauseFunc
 	timeout      *time.Timer
 	done         chan struct{}
+	// activity is what other sessions see of this one, under mu.
+	activity pgcatalog.Activity
 }
 
 // Query runs the statements of a text, and ends the transaction unless they leave a block open.
@@ -63,6 +71,7 @@ func (s *Session) Query(text string) (err error) {
 	if err := s.enter(); err != nil {
 		return err
 	}
+	s.showActive(text)
 	delete(s.statements, "")
 	s.ClosePortal("")
 	statement := &s.simple.statement
@@ -141,6 +150,7 @@ func (s *Session) startStatement() {
 	if s.state == idle {
 		s.begin(now)
 	}
+	s.advisory.StartStatement()
 	s.env = values.Env
 	s.env.TransactionStart, s.env.StatementStart, s.env.Names = s.started, now, s.names
 	s.txn.Locks.Timeout, s.txn.Locks.DeadlockTimeout = values.LockTimeout, values.DeadlockTimeout
@@ -164,6 +174,7 @@ func (s *Session) leave(err *error) {
 	if *err = pgerror.Recovered(recover(), *err); *err != nil {
 		*err = s.Abort(*err)
 	}
+	s.showState()
 }
 
 func (s *Session) notice(notice *pgerror.Error) {

@@ -12,6 +12,7 @@ func (s *Session) set(c parse.Set) error {
 	switch {
 	case c.All:
 		s.settings.ResetAll()
+		s.timeTransaction()
 	case c.Transaction && !s.inBlock():
 		s.notice(errNoBlock("SET TRANSACTION").WithSeverity("WARNING"))
 	case c.Local && !s.inBlock():
@@ -45,6 +46,7 @@ func (s *Session) change(name string, set func() error) error {
 	if err := set(); err != nil {
 		return err
 	}
+	s.timeTransaction()
 	begun, nested := s.txn.Snapshot() != nil, len(s.savepoints) > 0
 	refuse := func(message string) error { return pgerror.New(pgerror.ActiveSQLTransaction, "%s", message) }
 	switch {
@@ -56,6 +58,10 @@ func (s *Session) change(name string, set func() error) error {
 		return refuse("cannot set transaction read-write mode inside a read-only transaction")
 	case readOnly && !values.ReadOnly && begun:
 		return refuse("transaction read-write mode must be set before any query")
+	case nested && strings.EqualFold(name, "transaction_deferrable"):
+		return refuse("SET TRANSACTION [NOT] DEFERRABLE cannot be called within a subtransaction")
+	case begun && strings.EqualFold(name, "transaction_deferrable"):
+		return refuse("SET TRANSACTION [NOT] DEFERRABLE must be called before any query")
 	case strings.EqualFold(name, "transaction_isolation"):
 		s.txn.Pinned = true // Whoever names a level gets PostgreSQL's behaviour exactly.
 	}

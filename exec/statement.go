@@ -2,6 +2,7 @@ package exec
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tarn/tarn/exec/explain"
 	"github.com/tarn/tarn/sql/parse"
@@ -15,6 +16,8 @@ type Statement struct {
 	Params   []*types.Type
 	Result   []Column
 	prepared bool
+	made     time.Time
+	runs     int64
 
 	text string
 	// command is nil for an empty query, and parsed is nil for as long as a cached plan serves.
@@ -109,7 +112,7 @@ func (s *Session) keep(name string, statement *Statement) error {
 	if s.statements[name] != nil {
 		return pgerror.New(pgerror.DuplicatePstatement, `prepared statement "%s" already exists`, name)
 	}
-	s.statements[name] = statement
+	s.statements[name], statement.made = statement, s.env.StatementStart
 	return nil
 }
 

@@ -25,12 +25,16 @@ type transaction struct {
 	// batched means that an implicit transaction holds more than one statement.
 	batched    bool
 	savepoints []savepoint
+	// exported names the snapshots that it shares.
+	exported []string
+	deadline *time.Timer
 }
 
 type savepoint struct {
 	name     string
 	mark     kv.Mark
 	settings int
+	mailbox  int
 	// readOnly is the transaction's mode outside it, which comes back even when it is released.
 	readOnly bool
 }
@@ -38,9 +42,14 @@ type savepoint struct {
 // Status is the session's state as the wire protocol spells it: idle, in a block, or in one that has failed.
 func (s *Session) Status() byte { return "IITE"[s.state] }
 
+// Idle reports whether no transaction is open, not even an implicit one.
+func (s *Session) Idle() bool { return s.state == idle }
+
 func (s *Session) begin(now time.Time) {
 	s.state, s.started, s.batched = implicit, now, false
+	s.advisory.Taken, s.advisory.Waited = false, false
 	s.settings.Begin()
+	s.timeTransaction()
 }
 
 func (s *Session) inBlock() bool { return s.state >= block || s.batched }
@@ -64,7 +73,7 @@ func (s *Session) commit() error {
 		err = ddl.EndTransaction(&host{Session: s}, schema.OID)
 	}
 	if err == nil {
-		err = s.txn.Commit()
+		err = s.commitWrites()
 	}
 	if err != nil {
 		s.rollback()
@@ -74,6 +83,8 @@ func (s *Session) commit() error {
 		portal.depth = outlivesTransaction
 	}
 	s.settings.Commit()
+	s.withdrawExports()
+	s.stopTransactionClock()
 	s.state, s.savepoints, s.view.changed = idle, nil, false
 	return nil
 }
@@ -91,11 +102,16 @@ func (s *Session) undo() {
 	if s.view.base = nil; depth == 0 {
 		s.txn.Rollback()
 		s.settings.RollbackTo(0)
+		s.mailbox.RollbackTo(0)
+		s.withdrawExports()
+		s.stopTransactionClock()
 		s.view.changed = false
 		return
 	}
 	s.txn.RollbackTo(s.savepoints[depth-1].mark)
 	s.settings.RollbackTo(s.savepoints[depth-1].settings)
+	s.mailbox.RollbackTo(s.savepoints[depth-1].mailbox)
+	s.timeTransaction()
 }
 
 // Abort fails the transaction, and returns the error as the client is to see it. A front end calls it for its own errors.
@@ -106,6 +122,7 @@ func (s *Session) Abort(err error) *pgerror.Error {
 		s.state = failed
 		s.undo()
 	}
+	s.showState()
 	return userError(err)
 }
 
@@ -137,7 +154,7 @@ func (s *Session) control(t parse.Transaction) (tag string, err error) {
 		return "", errNoBlock(name[t.Action])
 	}
 	if t.Action == parse.Savepoint {
-		s.savepoints = append(s.savepoints, savepoint{t.Savepoint, s.txn.Savepoint(), s.settings.Mark(), s.settings.ReadOnly})
+		s.savepoints = append(s.savepoints, savepoint{t.Savepoint, s.txn.Savepoint(), s.settings.Mark(), s.mailbox.Mark(), s.settings.ReadOnly})
 		return t.Tag, nil
 	}
 	at := len(s.savepoints) - 1

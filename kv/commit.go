@@ -18,6 +18,7 @@ var ErrNoTable = errors.New("the table no longer exists")
 func (t *Txn) Commit() error {
 	defer t.end()
 	if len(t.overlays) == 0 && len(t.definitions) == 0 {
+		t.committed()
 		return nil
 	}
 	if err := t.buildRecord(); err != nil {
@@ -25,6 +26,7 @@ func (t *Txn) Commit() error {
 	}
 	r := t.record
 	if len(r.Rows)+len(r.Bulk)+len(r.Tables)+len(r.Catalog) == 0 {
+		t.committed()
 		return nil
 	}
 	if len(r.Rows) > 0 && t.store.diskFull.Load() {
@@ -35,6 +37,12 @@ func (t *Txn) Commit() error {
 	}
 	t.files = slices.DeleteFunc(t.files, func(p *part) bool { return p.serial != 0 })
 	return nil
+}
+
+func (t *Txn) committed() {
+	if t.OnCommit != nil {
+		t.OnCommit()
+	}
 }
 
 // buildRecord does all the work of a commit that needs no turn as the committer.

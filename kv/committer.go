@@ -106,6 +106,9 @@ func (s *Store) commitGroup(group []*request) {
 	// Releasing here lets a row's next writer start without waiting for its last to be scheduled.
 	for _, r := range group {
 		if r.txn != nil {
+			if r.err == nil {
+				r.txn.committed()
+			}
 			r.txn.Locks.ReleaseTo(0)
 		}
 	}

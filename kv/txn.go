@@ -33,6 +33,9 @@ type Txn struct {
 	// Pinned forbids moving the snapshot for the rest of the transaction, and Cursors does while it is above zero.
 	Pinned  bool
 	Cursors int
+	// OnCommit, if set, is called if this transaction commits: once that is visible, and in the order of the commits.
+	// It may run on another goroutine, and must not block.
+	OnCommit func()
 
 	store    *Store
 	snapshot *Snapshot
@@ -71,6 +74,9 @@ func (s *Store) NewTxn(id int32) *Txn {
 	return t
 }
 
+// Locks lists every wait for a lock, and what is held of the resources that pass a test.
+func (s *Store) Locks(held func(lock.Resource) bool) []lock.Entry { return s.locks.List(held) }
+
 // Rollback ends the transaction and forgets its writes.
 func (t *Txn) Rollback() { t.end() }
 
@@ -79,6 +85,7 @@ func (t *Txn) end() {
 	t.store.removeParts(t.files)
 	t.setSnapshot(nil)
 	t.reads.truncate(0)
+	t.OnCommit = nil
 	clear(t.overlays)
 	t.definitions, t.files, t.record, t.runs, t.marks = nil, nil, nil, nil, t.marks[:0]
 	t.Pinned, t.stale, t.reusedKey, t.savepointLocks, t.memoryRows, t.memoryBytes = false, false, false, 0, 0, 0

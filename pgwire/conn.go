@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"net"
-	"os"
 	"time"
 
 	"github.com/jackc/pgproto3/v2"
@@ -96,18 +95,14 @@ func (c *conn) converse() error {
 	}
 }
 
-var errIdle = pgerror.New(pgerror.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
-
 func (c *conn) awaitRequest() (kind byte, body []byte, err error) {
-	limit := c.session.Settings().IdleInTransactionTimeout
-	if limit == 0 || c.session.Status() == 'I' {
-		return c.receive()
+	if timer := c.session.TimeIdleness(); timer != nil {
+		defer timer.Stop()
 	}
-	timer := time.AfterFunc(limit, c.Interrupt)
-	if kind, body, err = c.receive(); !timer.Stop() || errors.Is(err, os.ErrDeadlineExceeded) {
-		err = errIdle
+	if len(c.out) == 0 && c.wantsNotifications() {
+		return c.receiveWhileNotifying()
 	}
-	return kind, body, err
+	return c.receive()
 }
 
 // Interrupt ends any wait to read at once, and leaves a moment in which to say why.
@@ -127,6 +122,9 @@ func (c *conn) reportSettings() {
 }
 
 func (c *conn) ready() {
+	if c.wantsNotifications() {
+		c.sendNotifications(c.session.Mailbox())
+	}
 	c.reportSettings()
 	c.encoded((&pgproto3.ReadyForQuery{TxStatus: c.session.Status()}).Encode(c.out))
 	_ = c.flush() // The next read finds the socket broken.

@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"encoding/binary"
+	"net"
 	"strings"
 	"time"
 
@@ -57,7 +58,10 @@ func (c *conn) logIn(engine *exec.Engine, minorVersion uint16, pairs string) (er
 	if len(fields)%2 != 0 || !strings.HasSuffix("\x00"+pairs, "\x00\x00") {
 		return violation("invalid startup packet layout: expected terminator as last byte")
 	}
-	var login exec.Login
+	login := exec.Login{CanListen: true}
+	if peer, ok := c.RemoteAddr().(*net.TCPAddr); ok {
+		login.Address = peer.AddrPort()
+	}
 	var extensions []string
 	for ; len(fields) > 2; fields = fields[2:] {
 		switch name, value := fields[0], fields[1]; {

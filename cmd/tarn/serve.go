@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -22,6 +23,8 @@ type serveCommand struct {
 	Dir  string `arg:"" optional:"" default:"./tarn-data" help:"The data folder, which is made if need be."`
 	PG   string `default:"127.0.0.1:5432" env:"TARN_PG" help:"Address for PostgreSQL clients."`
 	Addr string `default:"127.0.0.1:8080" env:"TARN_ADDR,PONDRA_ADDR" help:"Address for HTTP."`
+
+	Isolation string `placeholder:"LEVEL" env:"TARN_ISOLATION" help:"Default isolation level: read-committed, repeatable-read (the default) or serializable."`
 }
 
 func (c *serveCommand) Run() error {
@@ -36,7 +39,7 @@ func (c *serveCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	engine, err := exec.Open(c.Dir, exec.Options{Store: kv.Options{Fatal: exit}})
+	engine, err := exec.Open(c.Dir, exec.Options{Store: kv.Options{Fatal: exit}, Isolation: strings.NewReplacer("-", " ", "_", " ").Replace(c.Isolation)})
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/parse"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/quote"
 	"github.com/tarn/tarn/sql/types"
@@ -23,6 +24,7 @@ func toolFuncs() []builtin.Func {
 				}
 				return nil
 			})),
+		builtin.Fn("pg_get_keywords() (word text, catcode char, barelabel bool, catdesc text, baredesc text)", builtin.List(keywords)),
 		builtin.Fn("_pg_expandarray(anyarray) (x anyelement, n int4)", builtin.List(func(_ *call, args []datum, emit func(...datum)) error {
 			for i, element := range types.ArrayElements(args[0]).All() {
 				emit(element, vector.IntDatum(int64(i+1)))
@@ -30,6 +32,18 @@ func toolFuncs() []builtin.Func {
 			return nil
 		})),
 	}
+}
+
+var keywordCategories = map[string]string{
+	"U": "unreserved", "C": "unreserved (cannot be function or type name)", "T": "reserved (can be function or type name)", "R": "reserved",
+}
+
+func keywords(_ *call, _ []datum, emit func(...datum)) error {
+	for _, k := range parse.Keywords() {
+		emit(vector.StrDatum(k.Word), vector.StrDatum(k.Category), vector.BoolDatum(k.BareLabel),
+			vector.StrDatum(keywordCategories[k.Category]), vector.StrDatum(either(k.BareLabel, "can be bare label", "requires AS")))
+	}
+	return nil
 }
 
 // defaultRights has, by the kind of object, the privileges of its owner and those of everyone.

@@ -33,6 +33,9 @@ type Session interface {
 	SequenceState(*catalog.Relation) (last int64, called bool, err error)
 	// Blockers lists the sessions for whose locks another waits.
 	Blockers(pid int32) []int32
+	Activities() []Activity
+	PreparedStatements() []PreparedStatement
+	Cursors() []Cursor
 }
 
 // Names translates between objects and the text of the reg* types.

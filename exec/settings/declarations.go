@@ -85,6 +85,10 @@ func transactions() []*parameter {
 			sets(func(v *Values, value string) { v.LockTimeout = duration(value) }),
 		timeout("idle_in_transaction_session_timeout", "Longest pause within a transaction; 0 for no limit.").
 			sets(func(v *Values, value string) { v.IdleInTransactionTimeout = duration(value) }),
+		timeout("transaction_timeout", "Longest that a transaction may last; 0 for no limit.").
+			sets(func(v *Values, value string) { v.TransactionTimeout = duration(value) }),
+		timeout("idle_session_timeout", "Longest pause between transactions; 0 for no limit.").
+			sets(func(v *Values, value string) { v.IdleSessionTimeout = duration(value) }),
 		integer("deadlock_timeout", 1000, 1, unlimited, "Wait for a lock before looking for a deadlock.").in(milliseconds).
 			sets(func(v *Values, value string) { v.DeadlockTimeout = duration(value) }),
 	}
@@ -142,8 +146,6 @@ func unbuilt() []*parameter {
 		boolean("exit_on_error", "off", "Whether an error ends the session.").only("off"),
 		boolean("default_with_oids", "off", "Whether new tables have an oid column.").only("off"),
 		boolean("allow_system_table_mods", "off", "Whether system tables can be altered.").only("off"),
-		timeout("transaction_timeout", "Longest that a transaction may last; 0 for no limit.").only("0"),
-		timeout("idle_session_timeout", "Longest pause between transactions; 0 for no limit.").only("0"),
 		enum("session_replication_role", []string{"origin", "replica", "local"}, "Which triggers fire.").only("origin", "local"),
 		text("default_table_access_method", "heap", "Access method of new tables.").only("heap"),
 		text("default_tablespace", "", "Tablespace of new tables.").only("", "pg_default"),

@@ -24,7 +24,8 @@ type Values struct {
 	// SearchPath may hold "$user". A change makes a new slice.
 	SearchPath []string
 
-	StatementTimeout, LockTimeout, DeadlockTimeout, IdleInTransactionTimeout time.Duration
+	StatementTimeout, LockTimeout, DeadlockTimeout                   time.Duration
+	TransactionTimeout, IdleInTransactionTimeout, IdleSessionTimeout time.Duration
 
 	// The open transaction's Isolation, ReadOnly and Deferrable may also be assigned directly.
 	DefaultIsolation, Isolation   string

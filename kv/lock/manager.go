@@ -68,6 +68,8 @@ type Owner struct {
 	wants   Mode
 	passing bool // It waits only for its turn, and takes nothing.
 	granted chan struct{}
+
+	waitingSince time.Time
 }
 
 type grant struct {
@@ -142,6 +144,7 @@ func (o *Owner) take(ctx context.Context, r Resource, mode Mode, wait bool) erro
 
 // await blocks until the queued request is granted, or withdraws it.
 func (o *Owner) await(ctx context.Context) (err error) {
+	o.waitingSince = time.Now()
 	check := time.NewTimer(o.DeadlockTimeout)
 	defer check.Stop()
 	var timeout <-chan time.Time

@@ -23,6 +23,10 @@ const (
 
 	// Write is held on a key whose row is being written. An insert waits for it, but not for a row that is only locked.
 	Write
+
+	// KeptShare and KeptExclusive are Share and Exclusive for Keep. An owner may hold a resource both ways, and give up either.
+	KeptShare
+	KeptExclusive
 )
 
 var conflicts = [...]Mode{
@@ -30,9 +34,9 @@ var conflicts = [...]Mode{
 	Exclusive | AccessExclusive,
 	Share | ShareRowExclusive | Exclusive | AccessExclusive,
 	ShareUpdateExclusive | Share | ShareRowExclusive | Exclusive | AccessExclusive,
-	RowExclusive | ShareUpdateExclusive | ShareRowExclusive | Exclusive | AccessExclusive,
+	RowExclusive | ShareUpdateExclusive | ShareRowExclusive | Exclusive | AccessExclusive | KeptExclusive,
 	RowExclusive | ShareUpdateExclusive | Share | ShareRowExclusive | Exclusive | AccessExclusive,
-	RowShare | RowExclusive | ShareUpdateExclusive | Share | ShareRowExclusive | Exclusive | AccessExclusive,
+	RowShare | RowExclusive | ShareUpdateExclusive | Share | ShareRowExclusive | Exclusive | AccessExclusive | KeptShare | KeptExclusive,
 	ForKeyShare - 1,
 
 	ForUpdate,
@@ -41,6 +45,9 @@ var conflicts = [...]Mode{
 	ForKeyShare | ForShare | ForNoKeyUpdate | ForUpdate,
 
 	Write,
+
+	Exclusive | KeptExclusive,
+	Share | Exclusive | KeptShare | KeptExclusive,
 }
 
 // blockedBy returns the modes that no other owner may hold while one holds m.
@@ -49,4 +56,24 @@ func (m Mode) blockedBy() (others Mode) {
 		others |= conflicts[bits.TrailingZeros16(uint16(m))]
 	}
 	return others
+}
+
+var tableModeNames = [...]string{
+	"AccessShare", "RowShare", "RowExclusive", "ShareUpdateExclusive", "Share", "ShareRowExclusive", "Exclusive", "AccessExclusive",
+}
+
+// Names returns PostgreSQL's names for the table modes in m.
+func (m Mode) Names() (names []string) {
+	if m&KeptShare != 0 {
+		m |= Share
+	}
+	if m&KeptExclusive != 0 {
+		m |= Exclusive
+	}
+	for i, name := range tableModeNames {
+		if m&(1<<i) != 0 {
+			names = append(names, name+"Lock")
+		}
+	}
+	return names
 }

@@ -70,9 +70,9 @@ type (
 
 	// Declare is DECLARE … CURSOR.
 	Declare struct {
-		Name                           string
-		Statement                      *Statement
-		Scroll, NoScroll, Hold, Binary bool
+		Name                                        string
+		Statement                                   *Statement
+		Scroll, NoScroll, Hold, Binary, Insensitive bool
 	}
 
 	// Fetch is FETCH or MOVE.
@@ -85,6 +85,18 @@ type (
 
 	// Close is CLOSE; an empty name means ALL.
 	Close struct{ Name string }
+
+	// Listen is LISTEN.
+	Listen struct{ Channel string }
+
+	// Unlisten is UNLISTEN; an empty name means all channels.
+	Unlisten struct{ Channel string }
+
+	// Notify is NOTIFY.
+	Notify struct{ Channel, Payload string }
+
+	// ImportSnapshot is SET TRANSACTION SNAPSHOT.
+	ImportSnapshot struct{ Name string }
 )
 
 // TransactionAction is what a Transaction does.
@@ -140,6 +152,9 @@ func (s *Statement) Command() (Command, error) {
 	case *pg.Node_TransactionStmt:
 		return transaction(n.TransactionStmt)
 	case *pg.Node_VariableSetStmt:
+		if set := n.VariableSetStmt; set.Kind == pg.VariableSetKind_VAR_SET_MULTI && set.Name == "TRANSACTION SNAPSHOT" && !set.IsLocal {
+			return ImportSnapshot{constantText(set.Args[0])}, nil
+		}
 		return SetCommand(n.VariableSetStmt)
 	case *pg.Node_VariableShowStmt:
 		return Show{n.VariableShowStmt.Name}, nil
@@ -160,13 +175,19 @@ func (s *Statement) Command() (Command, error) {
 	case *pg.Node_DeallocateStmt:
 		return Deallocate{n.DeallocateStmt.Name}, nil
 	case *pg.Node_DeclareCursorStmt:
-		const binary, scroll, noScroll, hold = 0x1, 0x2, 0x4, 0x20
+		const binary, scroll, noScroll, insensitive, hold = 0x1, 0x2, 0x4, 0x8, 0x20
 		d := n.DeclareCursorStmt
 		has := func(option int32) bool { return d.Options&option != 0 }
-		return Declare{d.Portalname, s.inner(d.Query), has(scroll), has(noScroll), has(hold), has(binary)}, nil
+		return Declare{d.Portalname, s.inner(d.Query), has(scroll), has(noScroll), has(hold), has(binary), has(insensitive)}, nil
 	case *pg.Node_FetchStmt:
 		f := n.FetchStmt
 		return Fetch{f.Portalname, FetchDirection(f.Direction - pg.FetchDirection_FETCH_FORWARD), f.HowMany, f.Ismove}, nil
+	case *pg.Node_ListenStmt:
+		return Listen{n.ListenStmt.Conditionname}, nil
+	case *pg.Node_UnlistenStmt:
+		return Unlisten{n.UnlistenStmt.Conditionname}, nil
+	case *pg.Node_NotifyStmt:
+		return Notify{n.NotifyStmt.Conditionname, n.NotifyStmt.Payload}, nil
 	case *pg.Node_ClosePortalStmt:
 		return Close{n.ClosePortalStmt.Portalname}, nil
 	}

@@ -12,7 +12,7 @@ import (
 
 // Ident returns name as an identifier, in double quotes only if it needs them.
 func Ident(name string) string {
-	if isPlain(name) && !restrictedKeywords()[name] {
+	if isPlain(name) && Keywords()[name] <= pg.KeywordKind_UNRESERVED_KEYWORD {
 		return name
 	}
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
@@ -36,9 +36,9 @@ func isPlain(name string) bool {
 	return name != ""
 }
 
-// restrictedKeywords are those that cannot stand everywhere a name can. The grammar names each keyword's token after
-// it, some with the suffix _P, so scanning the token names classifies them all.
-var restrictedKeywords = sync.OnceValue(func() map[string]bool {
+// Keywords has the kind of each keyword. The grammar names each one's token after it, some with the suffix _P, so
+// scanning the token names classifies them all.
+var Keywords = sync.OnceValue(func() map[string]pg.KeywordKind {
 	var words strings.Builder
 	for token := range pg.Token_value {
 		words.WriteString(strings.ToLower(strings.TrimSuffix(token, "_P")) + " ")
@@ -48,10 +48,10 @@ var restrictedKeywords = sync.OnceValue(func() map[string]bool {
 	if err != nil {
 		panic("quote: token names do not scan: " + err.Error())
 	}
-	keywords := map[string]bool{}
+	keywords := map[string]pg.KeywordKind{}
 	for _, token := range scanned.Tokens {
-		if token.KeywordKind > pg.KeywordKind_UNRESERVED_KEYWORD {
-			keywords[text[token.Start:token.End]] = true
+		if token.KeywordKind != pg.KeywordKind_NO_KEYWORD {
+			keywords[text[token.Start:token.End]] = token.KeywordKind
 		}
 	}
 	return keywords
