@@ -33,7 +33,7 @@ func (s *Session) refreshCatalog() *bind.Env {
 		return v.env
 	}
 	if v.base = latest; v.changed {
-		s.see(applied(latest, s.txn.CatalogChanges()...))
+		s.see(latest.Pending(s.txn.CatalogChanges()...))
 	} else if v.env == nil || v.env.Path.Catalog != latest || v.settings != s.settings.Version {
 		s.see(latest)
 	}
@@ -58,15 +58,7 @@ func (s *Session) changeCatalog(change kv.CatalogChange) {
 	current := s.refreshCatalog().Path.Catalog
 	s.txn.ChangeCatalog(change)
 	s.view.changed = true
-	s.see(applied(current, change))
-}
-
-func applied(c *catalog.Catalog, changes ...kv.CatalogChange) *catalog.Catalog {
-	next, err := c.Apply(changes)
-	if err != nil {
-		panic(err) // The session encoded these changes itself.
-	}
-	return next.(*catalog.Catalog)
+	s.see(current.Pending(change))
 }
 
 // temporarySchema returns nil if the session has none.

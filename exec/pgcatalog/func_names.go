@@ -27,6 +27,12 @@ func nameFuncs() []builtin.Func {
 			t := s.Path.Type(oid(args[0].Int))
 			return when(t != nil, t != nil && s.names().TypeVisible(t))
 		})),
+		builtin.Fn("pg_basetype(regtype) regtype", fact(func(s scope, args []datum) any {
+			if t := s.Path.Type(oid(args[0].Int)); t != nil {
+				return t.Underlying().OID
+			}
+			return nil
+		})),
 		builtin.Fn("pg_function_is_visible(oid) bool", funcVisible),
 		builtin.Fn("pg_operator_is_visible(oid) bool", funcVisible),
 		builtin.Fn("pg_collation_is_visible(oid) bool", fact(func(_ scope, args []datum) any {

@@ -127,7 +127,7 @@ var _ = declare(3501, "pg_enum", `oid oid, enumtypid oid, enumsortorder float4, 
 	func(s scope, emit emitter) error {
 		for t := range s.Path.AllTypes(s.Path.Database.OID) {
 			for i, label := range t.Labels {
-				emit(partOID(t.OID, i), t.OID, label.SortOrder(), label.Name)
+				emit(partOID(t.OID, i), t.OID, float64(label.SortOrder), label.Name)
 			}
 		}
 		return nil

@@ -64,14 +64,15 @@ func (d Decimal) Sub(e Decimal) Decimal { return d.Add(e.Neg()) }
 
 // Mul returns d × e, at the sum of their scales up to MaxScale.
 func (d Decimal) Mul(e Decimal) Decimal {
-	product := d.mulExact(e)
+	product := d.MulExact(e)
 	if product.scale > MaxScale {
 		return product.Round(MaxScale)
 	}
 	return product
 }
 
-func (d Decimal) mulExact(e Decimal) Decimal {
+// MulExact is Mul without the bound on the scale, for intermediate results.
+func (d Decimal) MulExact(e Decimal) Decimal {
 	switch {
 	case d.form == NaN || e.form == NaN:
 		return nan

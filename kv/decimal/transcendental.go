@@ -163,7 +163,7 @@ func (d Decimal) Pow(e Decimal) (Decimal, error) {
 	}
 	// PostgreSQL chooses the scale from a logarithm of 8 digits, which shows when the result is a power of ten.
 	roughScale := max(8-d.lnMagnitude(), 0)
-	estimate := fromBigFloat(d.ln(precisionFor(8)), roughScale).mulExact(e).Round(roughScale)
+	estimate := fromBigFloat(d.ln(precisionFor(8)), roughScale).MulExact(e).Round(roughScale)
 	return exponential(estimate.Float64(), operandScale, exponent)
 }
 
@@ -185,7 +185,7 @@ func (d Decimal) powInteger(n int64, operandScale int32) (Decimal, error) {
 	scale := inexactScale(int32(magnitude), operandScale)
 	digits := max(scale+int32(magnitude), 0) + 2*guardDigits // The error grows with n, which has up to 10 digits.
 	multiply := func(a, b Decimal) Decimal {
-		product := a.mulExact(b)
+		product := a.MulExact(b)
 		return product.Round(min(product.scale, max(digits-product.IntegerDigits(), 0)))
 	}
 	power := one

@@ -54,7 +54,8 @@ type binder struct {
 	// views lists those being expanded.
 	views []catalog.OID
 	// locking is the FOR UPDATE of an enclosing query, which reaches into the subqueries in its FROM.
-	locking []*pg.LockingClause
+	locking  []*pg.LockingClause
+	collated bool // Some expression has had COLLATE.
 }
 
 type failure struct{ err error }

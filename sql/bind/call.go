@@ -208,5 +208,5 @@ func (b *binder) apply(c overload.Candidate, args []*plan.Expr, at int32) *plan.
 	}
 	e := plan.Call(c.Func, result, ordered...)
 	e.Offset = at
-	return e
+	return b.underCollation(e)
 }

@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tarn/tarn/kv/vector"
-	"github.com/tarn/tarn/sql/builtin/jsonfn"
 	"github.com/tarn/tarn/sql/builtin/syntax"
 	"github.com/tarn/tarn/sql/overload"
 	"github.com/tarn/tarn/sql/parse"
@@ -61,15 +60,16 @@ func (b *binder) exprByKind(node *pg.Node) *plan.Expr {
 		return b.valueFunction(n.SqlvalueFunction)
 	case *pg.Node_GroupingFunc:
 		return b.groupingFunc(n.GroupingFunc)
-	case *pg.Node_JsonIsPredicate:
-		return b.isJSON(n.JsonIsPredicate)
 	case *pg.Node_MergeSupportFunc:
 		return b.mergeAction(n.MergeSupportFunc)
 	case *pg.Node_SetToDefault:
 		failAt(n.SetToDefault.Location, pgerror.SyntaxError, "DEFAULT is not allowed in this context")
 	}
-	unsupported(-1, "%s", parse.Describe(node))
-	return nil
+	e := b.sqlJSON(node)
+	if e == nil {
+		unsupported(-1, "%s", parse.Describe(node))
+	}
+	return e
 }
 
 func (b *binder) exprs(nodes []*pg.Node) []*plan.Expr {
@@ -299,28 +299,6 @@ func rowConstructor(args []*plan.Expr, offset int32) *plan.Expr {
 	return row
 }
 
-// CheckCollation refuses all collations but those that order by code point, as Tarn does.
-func CheckCollation(name []*pg.Node) error {
-	switch last := name[len(name)-1].GetString_().Sval; last {
-	case "default", "C", "POSIX", "ucs_basic", "pg_c_utf8", "C.utf8", "C.UTF-8":
-		return nil
-	default:
-		return pgerror.Unsupported(`collation "%s"`, last).WithHint("Text is ordered by code point.")
-	}
-}
-
-func (b *binder) collate(n *pg.CollateClause) *plan.Expr {
-	e := b.expr(n.Arg)
-	t := e.Type
-	if t.IsArray() {
-		t = t.Elem
-	}
-	if t != types.Unknown && t.Category != types.StringCategory {
-		failAt(n.Location, pgerror.DatatypeMismatch, "collations are not supported by type %s", e.Type)
-	}
-	return mustAt(n.Location, e, CheckCollation(n.Collname))
-}
-
 // valueFunctions are the keywords that read the clock or the session. Those with a type are now() as that type.
 var valueFunctions = map[pg.SQLValueFunctionOp]struct {
 	name string
@@ -349,16 +327,4 @@ func (b *binder) valueFunction(n *pg.SQLValueFunction) *plan.Expr {
 		return b.callNamed(f.name, n.Location)
 	}
 	return b.cast(b.callNamed("now", n.Location), f.t, min(n.Typmod, maxPrecision), n.Location)
-}
-
-func (b *binder) isJSON(n *pg.JsonIsPredicate) *plan.Expr {
-	e := b.underlying(b.resolveUnknown(b.expr(n.Expr)))
-	if e.Type.Category != types.StringCategory && e.Type != types.JSON && e.Type != types.JSONB {
-		failAt(e.Offset, pgerror.DatatypeMismatch, "cannot use type %s in IS JSON predicate", e.Type)
-	}
-	shape := map[pg.JsonValueType]jsonfn.Shape{
-		pg.JsonValueType_JS_TYPE_ANY: jsonfn.AnyShape, pg.JsonValueType_JS_TYPE_OBJECT: jsonfn.ObjectShape,
-		pg.JsonValueType_JS_TYPE_ARRAY: jsonfn.ArrayShape, pg.JsonValueType_JS_TYPE_SCALAR: jsonfn.ScalarShape,
-	}[n.ItemType]
-	return plan.Call(syntax.Named(describeCall("IS JSON", shape, n.UniqueKeys), jsonfn.IsJSON(shape, n.UniqueKeys)), types.Bool, e)
 }

@@ -68,6 +68,9 @@ func (b *binder) fromItem(item *pg.Node) (node plan.Node, sources []*source) {
 	case *pg.Node_RangeFunction:
 		node, src = b.functionItem(n.RangeFunction)
 		src.unlockable = "a function"
+	case *pg.Node_JsonTable:
+		node, src = b.jsonTableItem(n.JsonTable)
+		src.unlockable = "a table function"
 	case *pg.Node_RangeSubselect:
 		var visible []*source
 		if n.RangeSubselect.Lateral {

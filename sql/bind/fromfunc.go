@@ -108,7 +108,7 @@ func (b *binder) defineColumns(e *plan.Expr, definitions []*pg.Node) *plan.Expr 
 		fields = append(fields, types.Field{Name: def.Colname, Type: t, Typmod: typmod})
 	}
 	shape := types.NewRecord(fields)
-	if e.Type != types.Record && !sameShape(e.Type, shape) {
+	if e.Type != types.Record && !slices.EqualFunc(e.Type.Fields, fields, func(x, y types.Field) bool { return types.Same(x.Type, y.Type) }) {
 		failAt(e.Offset, pgerror.DatatypeMismatch, "function return row and query-specified return row do not match")
 	}
 	return e.With(func(c *plan.Expr) { c.Type = shape })

@@ -62,6 +62,8 @@ func figureName(node *pg.Node) (name string, strong bool) {
 		}
 	case *pg.Node_SqlvalueFunction:
 		name = valueFunctions[n.SqlvalueFunction.Op].name
+	default:
+		name = sqlJSONName(node)
 	}
 	return name, name != ""
 }

@@ -3,6 +3,7 @@ package bind
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -136,17 +137,19 @@ func (b *binder) compareRows(symbol string, at int32, left, right []*plan.Expr) 
 			return plan.And(tests...)
 		}
 		return plan.Or(tests...)
-	case !slices.Contains([]string{"<", "<=", ">", ">="}, symbol):
+	case !slices.Contains([]string{"<", "<=", ">", ">=", "~<~", "~<=~", "~>~", "~>=~"}, symbol):
 		test(symbol, left[0], right[0])
 		failAt(at, pgerror.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", symbol)
 	}
+	strict := strings.Replace(symbol, "=", "", 1)
+	weak := strings.NewReplacer("<", "<=", ">", ">=").Replace(strict)
 	// Written so that the first field is a condition of its own, which an index can serve.
 	return b.let(left[0], func(l *plan.Expr) *plan.Expr {
 		return b.let(right[0], func(r *plan.Expr) *plan.Expr {
 			rest := plan.And(test("=", l, r), b.compareRows(symbol, at, left[1:], right[1:]))
 			unknown := plan.IsNull(test("=", l, r))
-			decided := plan.New(plan.OpCase, types.Bool, unknown, null(types.Bool), plan.Or(test(symbol[:1], l, r), rest))
-			return plan.And(test(symbol[:1]+"=", l, r), decided)
+			decided := plan.New(plan.OpCase, types.Bool, unknown, null(types.Bool), plan.Or(test(strict, l, r), rest))
+			return plan.And(test(weak, l, r), decided)
 		})
 	})
 }

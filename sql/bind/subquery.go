@@ -47,10 +47,14 @@ func (b *binder) subLink(n *pg.SubLink) *plan.Expr {
 		n.Xpr = pg.MakeStrNode(b.columns.Get(r.cols[0]).Name)
 		return b.scalarSubquery(r.node, r.cols[0], n.Location)
 	}
-	gather := b.callNamed("array_agg", n.Location, b.columns.Ref(r.cols[0]))
-	call := &plan.AggregateCall{Col: b.columns.For("array", gather), Func: gather.Func, Args: gather.Args}
-	array := b.scalarSubquery(&plan.Aggregate{Unary: plan.Over(r.node), Calls: []*plan.AggregateCall{call}}, call.Col, n.Location)
+	array := b.aggregateSubquery(r, b.callNamed("array_agg", n.Location, b.columns.Ref(r.cols[0])), n.Location)
 	return plan.New(plan.OpCoalesce, array.Type, array, plan.Call(syntax.Array, array.Type))
+}
+
+// aggregateSubquery is the value of an aggregate call over all the rows of r.
+func (b *binder) aggregateSubquery(r *relation, gather *plan.Expr, at int32) *plan.Expr {
+	call := &plan.AggregateCall{Col: b.columns.For("array", gather), Func: gather.Func, Args: gather.Args}
+	return b.scalarSubquery(&plan.Aggregate{Unary: plan.Over(r.node), Calls: []*plan.AggregateCall{call}}, call.Col, at)
 }
 
 func checkWidth(r *relation, want int, at int32) {

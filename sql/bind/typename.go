@@ -18,6 +18,7 @@ var unbuiltTypes = map[string]bool{
 	"money": true, "xml": true, "tsvector": true, "tsquery": true, "pg_lsn": true, "tid": true, "refcursor": true,
 	"int4multirange": true, "int8multirange": true, "nummultirange": true, "tsmultirange": true,
 	"tstzmultirange": true, "datemultirange": true, "pg_snapshot": true, "txid_snapshot": true, "xid8": true,
+	"xid": true, "cid": true, "cstring": true, "regoper": true, "regoperator": true, "regconfig": true, "regcollation": true,
 }
 
 // typeNamed returns the type of this name, or nil.

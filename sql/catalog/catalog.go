@@ -25,6 +25,8 @@ type Catalog struct {
 	objects *btree.BTreeG[objectEntry]
 	names   *btree.BTreeG[nameEntry]
 	types   sync.Map // OID to *types.Type, built on demand.
+	// committed is set in a catalog that has changes of an open transaction: it is the one without them.
+	committed *Catalog
 }
 
 // An objectEntry leads from any OID to its object: from an index's to its table, and from a type's to its relation.
@@ -128,6 +130,17 @@ func (c *Catalog) Apply(changes []kv.CatalogChange) (kv.Catalog, error) {
 }
 
 // entries visits the OIDs and names under which an object is found.
+// Pending is Apply for the changes of a transaction that is still open.
+func (c *Catalog) Pending(changes ...kv.CatalogChange) *Catalog {
+	applied, err := c.Apply(changes)
+	if err != nil {
+		panic(err) // The transaction encoded these changes itself.
+	}
+	next := applied.(*Catalog)
+	next.committed = cmp.Or(c.committed, c)
+	return next
+}
+
 func entries(object Object, oid func(objectEntry), name func(nameEntry)) {
 	h := object.Head()
 	oid(objectEntry{h.OID, object})

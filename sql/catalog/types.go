@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/types"
@@ -38,12 +40,28 @@ func (c *Catalog) Type(oid OID) *types.Type {
 func (c *Catalog) build(t *Type) *types.Type {
 	switch t.Kind {
 	case EnumKind:
-		return types.NewEnum(t.OID, t.OID+1, t.Name, t.Labels)
+		return types.NewEnum(t.OID, t.OID+1, t.Name, c.labels(t))
 	case DomainKind:
 		return types.NewDomain(t.OID, t.OID+1, t.Name, c.Type(t.Base), t.Typmod)
 	default:
 		return types.NewRange(t.OID, t.OID+1, t.Name, c.Type(t.Base))
 	}
+}
+
+// labels returns those of an enum, with the uncommitted ones marked.
+func (c *Catalog) labels(t *Type) []types.EnumLabel {
+	if c.committed == nil {
+		return t.Labels
+	}
+	old, existed := c.committed.Object(t.OID).(*Type)
+	if !existed || len(old.Labels) == len(t.Labels) {
+		return t.Labels
+	}
+	labels := slices.Clone(t.Labels)
+	for i, label := range labels {
+		labels[i].Uncommitted = !slices.ContainsFunc(old.Labels, func(l types.EnumLabel) bool { return l.Position == label.Position })
+	}
+	return labels
 }
 
 // Fields returns the columns of a relation with their types.

@@ -48,7 +48,11 @@ func Parse(text string) ([]*Statement, error) {
 	}
 	tree, err := pg.Parse(rewritten)
 	if refusal, ok := errors.AsType[*parser.Error](err); ok {
-		return nil, script.Locate(syntaxError(refusal, rewritten))
+		err := syntaxError(refusal, rewritten)
+		if err.Offset > 0 && isFileAsTable(rewritten, err.Offset-1) {
+			err = pgerror.Unsupported("a file as a table").WithHint("Load it into a table with COPY.").At(int32(err.Offset - 1))
+		}
+		return nil, script.Locate(err)
 	} else if err != nil {
 		return nil, errTooDeep // The tree was too deep to decode.
 	}
@@ -106,6 +110,18 @@ func syntaxError(refusal *parser.Error, text string) *pgerror.Error {
 		err = err.WithHint("Write ON CONFLICT (key) DO UPDATE SET column = excluded.column in place of MySQL's ON DUPLICATE KEY UPDATE.")
 	}
 	return err.At(int32(offset))
+}
+
+// isFileAsTable reports whether the token that the grammar refused is a string where a table may stand.
+func isFileAsTable(text string, offset int) bool {
+	var previous token
+	l := lexer{text: text}
+	t := l.next()
+	for ; t.kind != endToken && t.start < offset; t = l.next() {
+		previous = t
+	}
+	before := strings.ToLower(text[previous.start:previous.end])
+	return t.kind == stringToken && (before == "from" || before == "join" || before == "using")
 }
 
 // Original maps an offset in the tree to one in Text.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tarn/tarn/sql/pgerror"
 )
@@ -31,7 +32,9 @@ func (s *Script) prepare() (string, error) {
 		case text == ";":
 			ordinal = -1
 		case t.kind == paramToken:
-			numbered = true
+			if numbered = true; strings.ContainsFunc(text[1:], func(r rune) bool { return r < '0' || r > '9' }) {
+				return "", s.errorAt(t, pgerror.New(pgerror.SyntaxError, `trailing junk after parameter at or near "%s"`, text))
+			}
 		case t.kind == namedParamToken:
 			if !slices.Contains(s.ParamNames, text[1:]) {
 				s.ParamNames = append(s.ParamNames, text[1:])
@@ -54,6 +57,12 @@ func (s *Script) prepare() (string, error) {
 		return s.Text, nil
 	}
 	return out.String() + s.Text[copied:], nil
+}
+
+// errorAt points err at a token of the original text.
+func (s *Script) errorAt(t token, err *pgerror.Error) error {
+	err.Position = 1 + utf8.RuneCountInString(s.Text[:t.start])
+	return err
 }
 
 // isUserCommand tells the USER of CREATE, ALTER and DROP USER from a column of that name.

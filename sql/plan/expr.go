@@ -51,6 +51,8 @@ type Expr struct {
 	// Func is nil in a call that only changes the type of its argument.
 	Func     *builtin.Func
 	Subquery *Subquery
+	// Collation is that of a COLLATE clause on this very expression. Only binding reads it.
+	Collation string
 	// Offset is where the expression stands in the statement, or -1.
 	Offset int32
 }

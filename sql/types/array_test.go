@@ -104,7 +104,7 @@ func TestEnumPositionsLast(t *testing.T) {
 	stored := parseContainer(t, types.NewEnum(20002, 20003, "e", labels), "0")
 	add(1)
 	add(1)
-	require.InDelta(t, 1.5, labels[1].SortOrder(), 0)
+	require.InDelta(t, 1.5, labels[1].SortOrder, 0)
 	for range 100 {
 		add(len(labels) - 1)
 		add(0)

@@ -19,21 +19,27 @@ type EnumLabel struct {
 	// It is a decimal numeral whose whole part has a fixed width. So positions order bytewise, and there is always room
 	// between two.
 	Position string
+	// SortOrder is pg_enum.enumsortorder, which is renumbered when it runs out of digits.
+	SortOrder float32
+	// Uncommitted marks a label that the current transaction added to an enum that it did not create.
+	Uncommitted bool `json:"-"`
 }
 
-// enumOrigin is the position that pg_enum shows as 0, far from where the width would change.
+// Value returns the label as a value of the enum t.
+func (l EnumLabel) Value(t *Type) (Datum, error) {
+	if l.Uncommitted {
+		return Datum{}, pgerror.New(pgerror.UnsafeNewEnumValueUsage, `unsafe use of new value "%s" of enum type %s`, l.Name, t).
+			WithHint("New enum values must be committed before they can be used.")
+	}
+	return Datum{Str: l.Position}, nil
+}
+
+// enumOrigin is the position before the first, far from where the width would change.
 const enumOrigin = 5_000_000
 
 func (l EnumLabel) number() *big.Rat {
 	n, _ := new(big.Rat).SetString(l.Position)
 	return n
-}
-
-// SortOrder is the label's pg_enum.enumsortorder.
-func (l EnumLabel) SortOrder() float64 {
-	n := l.number()
-	order, _ := n.Sub(n, big.NewRat(enumOrigin, 1)).Float32()
-	return float64(order)
 }
 
 // AddEnumLabel returns a copy of labels with a new one at the given index: len(labels) puts it last.
@@ -53,7 +59,29 @@ func AddEnumLabel(labels []EnumLabel, at int, name string) ([]EnumLabel, error) 
 		n.Add(labels[at-1].number(), labels[at].number()).Mul(n, big.NewRat(1, 2))
 	}
 	digits, _ := n.FloatPrec()
-	return slices.Concat(labels[:at], []EnumLabel{{Name: name, Position: n.FloatString(digits)}}, labels[at:]), nil
+	labels = slices.Clone(labels)
+	added := EnumLabel{Name: name, Position: n.FloatString(digits), SortOrder: makeRoom(labels, at)}
+	return slices.Insert(labels, at, added), nil
+}
+
+// makeRoom returns the SortOrder for a new label at an index. It renumbers the others if need be.
+func makeRoom(labels []EnumLabel, at int) float32 {
+	switch {
+	case len(labels) == 0:
+		return 1
+	case at == 0:
+		return labels[0].SortOrder - 1
+	case at == len(labels):
+		return labels[at-1].SortOrder + 1
+	}
+	before, after := labels[at-1].SortOrder, labels[at].SortOrder
+	if middle := (before + after) / 2; before < middle && middle < after {
+		return middle
+	}
+	for i := range labels {
+		labels[i].SortOrder = float32(i + 1)
+	}
+	return float32(at) + 0.5
 }
 
 // RenameEnumLabel returns a copy of labels in which one has another name.
@@ -106,13 +134,13 @@ func (t *Type) Labels() []EnumLabel {
 // NewEnum returns an enum type. Its labels are in order, as AddEnumLabel makes them.
 func NewEnum(oid, arrayOID OID, name string, labels []EnumLabel) *Type {
 	t := &Type{OID: oid, ArrayOID: arrayOID, Name: name, SQLName: name, Category: EnumCategory, Len: 4, Logical: vector.Text}
-	positions := make(map[string]string, len(labels))
+	byName := make(map[string]EnumLabel, len(labels))
 	for _, l := range labels {
-		positions[l.Name] = l.Position
+		byName[l.Name] = l
 	}
 	t.Parse = func(_ *Env, s string) (Datum, error) {
-		if position, ok := positions[s]; ok {
-			return Datum{Str: position}, nil
+		if label, ok := byName[s]; ok {
+			return label.Value(t)
 		}
 		if err := CheckEncoding(s); err != nil {
 			return Datum{}, err

@@ -54,7 +54,7 @@ func (p spread) exact() builtin.Impl {
 			if c.Args[0].Kind() == vector.Int {
 				x = decimal.New(args[0].Int, 0)
 			}
-			s.merge(&powerSums{1, x, x.Mul(x)})
+			s.merge(&powerSums{1, x, x.MulExact(x)})
 			return nil
 		},
 		Merge: func(_ *builtin.Call, s, other *powerSums) error {
@@ -70,7 +70,7 @@ func (p spread) ofPowerSums(_ *builtin.Call, s *powerSums) (builtin.Datum, error
 		return vector.Null, nil
 	}
 	n := decimal.New(s.n, 0)
-	numerator := n.Mul(s.squares).Sub(s.sum.Mul(s.sum))
+	numerator := n.MulExact(s.squares).Sub(s.sum.MulExact(s.sum))
 	if numerator.Sign() <= 0 {
 		return vector.DecDatum(decimal.Decimal{}), nil
 	}

@@ -7,6 +7,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tarn/tarn/kv/decimal"
@@ -27,6 +28,13 @@ var operators = []struct {
 var prefixes = map[*types.Type]string{
 	types.Bool: "bool", types.Int2: "int2", types.Int4: "int4", types.Int8: "int8", types.Oid: "oid",
 	types.Float4: "float4", types.Float8: "float8", types.Name: "name", types.Bpchar: "bpchar", types.Bytea: "bytea",
+}
+
+func functionName(t *types.Type, c builtin.Comparison, suffix string) string {
+	if t == types.Text && (c == builtin.Equal || c == builtin.NotEqual) {
+		return "text" + suffix
+	}
+	return cmp.Or(prefixes[t], t.Name+"_") + suffix
 }
 
 // Symbol returns the operator of a comparison.
@@ -63,7 +71,7 @@ func Funcs() (funcs []builtin.Func) {
 		for _, op := range operators {
 			f := declare(left, right, op.symbol, op.comparison)
 			if left == right && left.Category != types.PseudoCategory {
-				f.Name = cmp.Or(prefixes[left], left.Name+"_") + op.suffix
+				f.Name = functionName(left, op.comparison, op.suffix)
 			}
 			funcs = append(funcs, f)
 		}
@@ -82,21 +90,23 @@ func Funcs() (funcs []builtin.Func) {
 		case t.IsObjectName():
 			funcs = append(funcs, objectNameCasts(t.Name)...)
 		case t == types.Varchar || t == types.Cidr: // These borrow the operators of text and inet.
-		case t == types.AnyArray || t == types.AnyEnum || t == types.AnyRange,
+		case t == types.AnyArray || t.Name == "oidvector" || t == types.AnyEnum || t == types.AnyRange,
 			!t.Unordered && t.Elem == nil && t != types.Unknown:
 			pair(t, t)
 		}
 	}
-	return funcs
+	return slices.Concat(funcs, imageOperators(), hashFuncs())
 }
 
 func objectNameCasts(name string) []builtin.Func {
+	unsigned := builtin.Pure1(func(n int64) int64 { return int64(uint32(n)) })
 	return []builtin.Func{
 		builtin.Cast("oid", name, builtin.Implicit, builtin.Relabel),
 		builtin.Cast(name, "oid", builtin.Implicit, builtin.Relabel),
 		builtin.Cast(name, "int8", builtin.Assignment, builtin.Relabel),
 		builtin.Cast(name, "int4", builtin.Assignment, builtin.Pure1(func(oid int64) int64 { return int64(int32(oid)) })),
-		builtin.Cast("int4", name, builtin.Implicit, builtin.Pure1(func(n int64) int64 { return int64(uint32(n)) })),
+		builtin.Cast("int2", name, builtin.Implicit, unsigned),
+		builtin.Cast("int4", name, builtin.Implicit, unsigned),
 		builtin.Cast("int8", name, builtin.Implicit, builtin.With1(func(c *builtin.Call, n int64) (int64, error) {
 			d, err := types.Oid.Parse(c.Env, fmt.Sprint(n))
 			return d.Int, err

@@ -24,7 +24,7 @@ func pick(index func(labels int) int) builtin.Impl {
 		if len(labels) == 0 {
 			return types.Datum{}, pgerror.New(pgerror.ObjectNotInPrerequisiteState, "enum %s contains no values", c.Args[0])
 		}
-		return types.Datum{Str: labels[index(len(labels))].Position}, nil
+		return labels[index(len(labels))].Value(c.Args[0])
 	})
 }
 
@@ -33,7 +33,11 @@ func between(c *builtin.Call, args []types.Datum) (types.Datum, error) {
 	var values []types.Datum
 	for _, l := range c.Args[0].Labels() {
 		if len(args) == 1 || (args[0].Null || args[0].Str <= l.Position) && (args[1].Null || l.Position <= args[1].Str) {
-			values = append(values, types.Datum{Str: l.Position})
+			value, err := l.Value(c.Args[0])
+			if err != nil {
+				return value, err
+			}
+			values = append(values, value)
 		}
 	}
 	return c.Result.ArrayOf(values), nil

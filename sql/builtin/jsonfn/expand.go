@@ -132,3 +132,8 @@ func IsJSON(shape Shape, uniqueKeys bool) builtin.Impl {
 		return shape&ScalarShape != 0, nil
 	})
 }
+
+// WithUniqueKeys is the body that passes on a json value, unless one of its objects has a key twice.
+var WithUniqueKeys = builtin.Try1(func(v string) (string, error) {
+	return v, jsontext.Validate(v, jsontext.UniqueKeys|jsontext.Decodable)
+})

@@ -17,6 +17,14 @@ type Domains interface {
 	ToDomain(domain *types.Type, d types.Datum) (types.Datum, error)
 }
 
+func toDomain(c *call, domain *types.Type, d datum) (datum, error) {
+	domains, ok := c.Session.(Domains)
+	if !ok {
+		return d, pgerror.Unsupported("reading domain %s from JSON here", domain)
+	}
+	return domains.ToDomain(domain, d)
+}
+
 func (f flavor) populateFuncs() []builtin.Func {
 	params := "(base anyelement, from_json json, use_json_as_text bool = false)"
 	if f == binary {
@@ -85,7 +93,7 @@ func (p populateFunc) valid(c *call, args []datum) (datum, error) {
 	if _, err = populateDocument(c, row, doc.Str, base); err == nil {
 		return vector.BoolDatum(true), nil
 	}
-	if class := pgerror.From(err).Code[:2]; class == "22" || class == "23" { // Bad data, or a violated constraint.
+	if isDataError(err) {
 		err = nil
 	}
 	return vector.BoolDatum(false), err
@@ -129,14 +137,10 @@ func populateDocument(c *call, row *types.Type, doc string, base datum) (datum, 
 func populate(c *call, t *types.Type, typmod int32, v string, base datum) (d datum, err error) {
 	switch kind := jsontext.KindOf(v); {
 	case t.Base != nil:
-		domains, ok := c.Session.(Domains)
-		if !ok {
-			return d, pgerror.Unsupported("reading domain %s from JSON here", t)
-		}
 		if d, err = populate(c, t.Base, types.NoTypmod, v, base); err != nil {
 			return d, err
 		}
-		return domains.ToDomain(t, d)
+		return toDomain(c, t, d)
 	case kind == jsontext.Null:
 		return vector.Null, nil
 	case kind != jsontext.String && t.IsArray():

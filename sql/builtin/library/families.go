@@ -13,6 +13,7 @@ import (
 	"github.com/tarn/tarn/sql/builtin/numfmt"
 	"github.com/tarn/tarn/sql/builtin/pattern"
 	"github.com/tarn/tarn/sql/builtin/ranges"
+	"github.com/tarn/tarn/sql/builtin/send"
 	"github.com/tarn/tarn/sql/builtin/temporal"
 	"github.com/tarn/tarn/sql/builtin/text"
 	"github.com/tarn/tarn/sql/builtin/uuid"
@@ -37,5 +38,6 @@ func families() [][]builtin.Func {
 		aggregate.Funcs(),
 		windowfn.Funcs(),
 		number.Funcs(),
+		send.Funcs(),
 	}
 }

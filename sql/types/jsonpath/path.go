@@ -5,6 +5,7 @@ package jsonpath
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/tarn/tarn/sql/types/jsonb"
@@ -30,6 +31,12 @@ type Node struct {
 	Flags      string      // Of LikeRegex: some of "ismxq", in that order.
 	Subscripts []Subscript // Of Index.
 	From, To   int         // The levels of Descendants.
+}
+
+// Contains reports whether n, which may be nil, or any node after or beneath it passes the test.
+func (n *Node) Contains(test func(*Node) bool) bool {
+	return n != nil && (test(n) || n.Left.Contains(test) || n.Right.Contains(test) || n.Next.Contains(test) ||
+		slices.ContainsFunc(n.Subscripts, func(s Subscript) bool { return s.From.Contains(test) || s.To.Contains(test) }))
 }
 
 // A Subscript is a position, or a range if To is not nil.

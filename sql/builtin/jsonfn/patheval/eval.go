@@ -22,6 +22,8 @@ type node = jsonpath.Node
 type Input struct {
 	Document  string
 	Variables string // An object.
+	// Datetimes names the variables whose strings stand for dates and times.
+	Datetimes []string
 	// Silent ends the run at the first fault, without an error.
 	Silent bool
 	// UseZone allows conversions that depend on the session's time zone.
@@ -228,7 +230,7 @@ func (e *Evaluator) apply(n *node, it item) error {
 		return e.yield(n, strconv.Itoa(e.last))
 	case jsonpath.Variable:
 		if v, found := n.Key.In(e.in.Variables); found {
-			return e.yield(n, v)
+			return e.yieldVariable(n, v)
 		}
 		return fatal{pgerror.New(pgerror.UndefinedObject, `could not find jsonpath variable "%s"`, n.Text)}
 	case jsonpath.Member:

@@ -2,6 +2,7 @@ package patheval
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -27,16 +28,20 @@ func (m moment) isZoned() bool { return m.typ == types.TimeTZ || m.typ == types.
 
 func (m moment) timeTZ() datetime.TimeTZ { return datetime.TimeTZ{Clock: m.value, Offset: m.offset} }
 
+func (m moment) datum() types.Datum {
+	if m.typ == types.TimeTZ {
+		return types.Datum{Str: m.timeTZ().Encode()}
+	}
+	return types.Datum{Int: m.value}
+}
+
 // json returns m as a JSON string.
 func (m moment) json() string {
-	env, d := types.DefaultEnv(), types.Datum{Int: m.value}
-	switch m.typ {
-	case types.TimeTZ:
-		d.Str = m.timeTZ().Encode()
-	case types.TimestampTZ:
+	env := types.DefaultEnv()
+	if m.typ == types.TimestampTZ {
 		env.TimeZone = zone.LoadOffset(m.offset)
 	}
-	return codec.String(append(m.typ.AppendISO8601(env, []byte{'"'}, d), '"'))
+	return codec.String(append(m.typ.AppendISO8601(env, []byte{'"'}, m.datum()), '"'))
 }
 
 var methodTypes = map[jsonpath.Op]*types.Type{
@@ -87,6 +92,31 @@ func (e *Evaluator) toMoment(n *node, it item) error {
 		m.value = datetime.Round(m.value, precision)
 	}
 	return e.eval(n.Next, item{m.json(), &m})
+}
+
+func (e *Evaluator) yieldVariable(n *node, v string) error {
+	if jsontext.KindOf(v) != jsontext.String || !slices.Contains(e.in.Datetimes, n.Text) {
+		return e.yield(n, v)
+	}
+	m, err := e.parseMoment(n, jsontext.Unquote(v))
+	if err != nil {
+		return fatal{pgerror.Unsupported("passing %s to a JSON path", v)}
+	}
+	return e.eval(n.Next, item{v, &m})
+}
+
+// SQLText returns the first item of the last query, a scalar, in the text form of its SQL type.
+func (e *Evaluator) SQLText() string {
+	switch it := e.stack[0]; {
+	case it.moment != nil:
+		return it.moment.typ.Text(e.in.Env, it.moment.datum())
+	case it.is(jsontext.Boolean):
+		return it.text[:1]
+	case it.is(jsontext.String):
+		return jsontext.Unquote(it.text)
+	default:
+		return it.text
+	}
 }
 
 // precisionOf returns the digits of a second that a method keeps.
