@@ -143,6 +143,8 @@ func (b *binder) prepareExtreme(name catalog.Name, args []*plan.Expr, names []st
 		switch arg = b.underlying(b.resolveUnknown(arg)); {
 		case arg.Type == types.Varchar || arg.Type == types.Name || arg.Type == types.Char:
 			arg = b.coerce(arg, types.Text)
+		case arg.Type.IsObjectName():
+			arg = b.coerce(arg, types.Oid)
 		case arg.Type == types.Cidr:
 			arg = b.coerce(arg, types.Inet)
 		case arg.Type.Unordered || arg.Type == types.Bool || arg.Type == types.JSONB || arg.Type.Category == types.RangeCategory:
@@ -158,11 +160,11 @@ func (b *binder) sortKey(e *plan.Expr, by *pg.SortBy) plan.SortKey {
 	requireOrder(e.Type, "an ordering operator", e.Offset)
 	key.Descending = by.SortbyDir == pg.SortByDir_SORTBY_DESC
 	if by.SortbyDir == pg.SortByDir_SORTBY_USING {
-		symbol := lastName(by.UseOp)
-		if b.resolveOperator(symbol, by.Location, key.Expr.Type, key.Expr.Type); symbol != "<" && symbol != ">" {
+		symbol := b.operatorName(by.UseOp, by.Location)
+		if b.resolveOperator(symbol, by.Location, key.Expr.Type, key.Expr.Type); !slices.Contains([]string{"<", ">", "~<~", "~>~"}, symbol) {
 			failAt(by.Location, pgerror.WrongObjectType, "operator %s is not a valid ordering operator", symbol)
 		}
-		key.Descending = symbol == ">"
+		key.Descending = symbol == ">" || symbol == "~>~"
 	}
 	key.NullsFirst = by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST ||
 		by.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST && key.Descending

@@ -82,6 +82,11 @@ func saysFormatJSON(f *pg.JsonFormat) bool {
 	return f.GetFormatType() == pg.JsonFormatType_JS_FORMAT_JSON
 }
 
+// asJSON returns a FORMAT clause, written or not, with JSON implied.
+func asJSON(f *pg.JsonFormat) *pg.JsonFormat {
+	return &pg.JsonFormat{FormatType: pg.JsonFormatType_JS_FORMAT_JSON, Encoding: f.GetEncoding(), Location: f.GetLocation()}
+}
+
 // checkJSONEncoding checks the ENCODING of a FORMAT clause. The code is for a type that can have none.
 func checkJSONEncoding(f *pg.JsonFormat, t *types.Type, code pgerror.Code) {
 	switch encoding := f.GetEncoding(); {
@@ -110,7 +115,7 @@ func (b *binder) formatted(e *plan.Expr, format *pg.JsonFormat) *plan.Expr {
 	case !saysFormatJSON(format) || isJSONType(e.Type):
 		return e
 	case !holdsJSONText(e.Type):
-		failAt(e.Offset, pgerror.DatatypeMismatch, "cannot use non-string types with explicit FORMAT JSON clause")
+		failAt(e.Offset, pgerror.DatatypeMismatch, "cannot use non-string types with FORMAT JSON")
 	case e.Type == types.Bytea:
 		e = b.callNamed("convert_from", e.Offset, e, utf8Name())
 	}
@@ -135,6 +140,9 @@ func (b *binder) jsonOutput(n *pg.JsonOutput, otherwise *types.Type) (*types.Typ
 	if n.TypeName.Setof || t.Category == types.PseudoCategory {
 		unsupported(n.TypeName.Location, "returning a set or a pseudo-type from a SQL/JSON function")
 	}
+	if saysFormatJSON(n.Returning.GetFormat()) && !holdsJSONText(t) {
+		failAt(n.TypeName.Location, pgerror.FeatureNotSupported, "cannot use JSON format with non-string output types")
+	}
 	checkJSONEncoding(n.Returning.GetFormat(), t, pgerror.FeatureNotSupported)
 	return t, typmod
 }
@@ -142,9 +150,6 @@ func (b *binder) jsonOutput(n *pg.JsonOutput, otherwise *types.Type) (*types.Typ
 // jsonResult converts a constructed document to the type that RETURNING names.
 func (b *binder) jsonResult(e *plan.Expr, output *pg.JsonOutput, at int32) *plan.Expr {
 	t, typmod := b.jsonOutput(output, e.Type)
-	if saysFormatJSON(output.GetReturning().GetFormat()) && !holdsJSONText(t) {
-		failAt(at, pgerror.FeatureNotSupported, "cannot use JSON format with non-string output types")
-	}
 	if t == types.Bytea {
 		return b.callNamed("convert_to", at, b.cast(e, types.Text, types.NoTypmod, at), utf8Name())
 	}
@@ -228,12 +233,11 @@ func (b *binder) jsonParse(n *pg.JsonParseExpr) *plan.Expr {
 	if e.Type != types.Bytea && e.Type.Category != types.StringCategory {
 		failAt(n.Location, pgerror.DatatypeMismatch, "cannot use non-string types with WITH UNIQUE KEYS clause")
 	}
-	format := &pg.JsonFormat{FormatType: pg.JsonFormatType_JS_FORMAT_JSON, Encoding: n.Expr.Format.GetEncoding()}
-	return plan.Call(syntax.Named("WITH UNIQUE KEYS", jsonfn.WithUniqueKeys), types.JSON, b.formatted(e, format))
+	return plan.Call(syntax.Named("WITH UNIQUE KEYS", jsonfn.WithUniqueKeys), types.JSON, b.formatted(e, asJSON(n.Expr.Format)))
 }
 
 func (b *binder) jsonSerialize(n *pg.JsonSerializeExpr) *plan.Expr {
-	e := b.jsonDocument(n.Expr, types.JSON)
+	e := b.formatted(b.resolveUnknown(b.expr(n.Expr.RawExpr)), asJSON(n.Expr.Format))
 	if t, _ := b.jsonOutput(n.Output, types.Text); !holdsJSONText(t) || isJSONType(t) {
 		failAt(n.Location, pgerror.DatatypeMismatch, "cannot use type %s in RETURNING clause of JSON_SERIALIZE()", t)
 	}

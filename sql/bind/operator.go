@@ -10,14 +10,16 @@ import (
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/builtin/compare"
 	"github.com/tarn/tarn/sql/builtin/syntax"
+	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/overload"
+	"github.com/tarn/tarn/sql/parse"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/plan"
 	"github.com/tarn/tarn/sql/types"
 )
 
 func (b *binder) operatorExpr(n *pg.A_Expr) *plan.Expr {
-	symbol, at := lastName(n.Name), n.Location
+	symbol, at := b.operatorName(n.Name, n.Location), n.Location
 	if n.Lexpr == nil {
 		return b.operator(symbol, at, b.expr(n.Rexpr))
 	}
@@ -52,6 +54,16 @@ func (b *binder) operatorExpr(n *pg.A_Expr) *plan.Expr {
 		})
 	}
 	return b.binary(symbol, at, left, b.expr(n.Rexpr))
+}
+
+// operatorName returns the symbol of an operator, which OPERATOR() may qualify. All operators are in one schema.
+func (b *binder) operatorName(parts []*pg.Node, at int32) string {
+	name, err := QualifiedName(b.Path, parse.Strings(parts))
+	if mustAt(at, name, err); name.Schema != "" && name.Schema != catalog.SystemSchemaName {
+		mustAt(at, name, b.Path.CheckSchema(name))
+		failAt(at, pgerror.UndefinedFunction, "operator does not exist: %s", name)
+	}
+	return name.Name
 }
 
 // areWrittenRows reports whether both are ROW(…), which compare field by field with SQL's logic of NULL. All other

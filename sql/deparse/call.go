@@ -28,16 +28,19 @@ func (p *printer) funcCall(n *pg.FuncCall) phrase {
 	if n.AggOrder != nil {
 		text += map[bool]string{false: " ", true: ") WITHIN GROUP ("}[n.AggWithinGroup] + "ORDER BY " + p.sortKeys(n.AggOrder, p.text)
 	}
-	text += ")"
-	if n.AggFilter != nil {
-		text += " FILTER (WHERE " + p.text(n.AggFilter) + ")"
+	return phrase{text + ")" + p.filterAndWindow(n.AggFilter, n.Over), functionCall}
+}
+
+func (p *printer) filterAndWindow(filter *pg.Node, over *pg.WindowDef) (text string) {
+	if filter != nil {
+		text = " FILTER (WHERE " + p.text(filter) + ")"
 	}
-	if n.Over != nil && n.Over.Name != "" {
-		text += " OVER " + quote.Ident(n.Over.Name)
-	} else if n.Over != nil {
-		text += " OVER " + p.window(n.Over)
+	if over != nil && over.Name != "" {
+		text += " OVER " + quote.Ident(over.Name)
+	} else if over != nil {
+		text += " OVER " + p.window(over)
 	}
-	return phrase{text, functionCall}
+	return text
 }
 
 // keywordCall prints a call that was written with keywords among its arguments, or nothing if it is best left plain.
@@ -64,7 +67,7 @@ func (p *printer) keywordCall(name string, nodes []*pg.Node, args []string) stri
 func (p *printer) sortKeys(nodes []*pg.Node, key func(*pg.Node) string) string {
 	return commas(nodes, func(node *pg.Node) string {
 		n := node.GetSortBy()
-		descending := n.SortbyDir == pg.SortByDir_SORTBY_DESC || lastName(n.UseOp) == ">"
+		descending := n.SortbyDir == pg.SortByDir_SORTBY_DESC || strings.Contains(lastName(n.UseOp), ">")
 		return key(n.Node) + direction(descending,
 			n.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST || descending && n.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST)
 	})

@@ -84,7 +84,7 @@ func (p *printer) unconverted(node *pg.Node) phrase {
 		name, precise := strings.CutSuffix(strings.TrimPrefix(n.SqlvalueFunction.Op.String(), "SVFOP_"), "_N")
 		return phrase{name + only(precise, fmt.Sprintf("(%d)", n.SqlvalueFunction.Typmod)), functionCall}
 	}
-	return phrase{text: p.refuse(parse.Describe(node))}
+	return phrase{p.sqlJSON(node), functionCall}
 }
 
 func (p *printer) column(c bind.NamedColumn) string {
@@ -140,8 +140,10 @@ func (p *printer) constant(e *plan.Expr, typmod int32) string {
 	case e.Type == types.Numeric && unsigned && strings.Contains(text, "."):
 		return text + only(typmod >= 0, label)
 	}
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'" + label
+	return stringConstant(text) + label
 }
+
+func stringConstant(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 func (p *printer) typeCast(n *pg.TypeCast) phrase {
 	to, from := p.Types[n.TypeName], p.Exprs[n.Arg]

@@ -21,6 +21,8 @@ func (p *printer) fromItem(node *pg.Node) string {
 	case *pg.Node_RangeSubselect:
 		s := n.RangeSubselect
 		return only(s.Lateral, "LATERAL ") + "(" + indent(p.query(s.Subquery.GetSelectStmt(), nil)) + ")" + alias(s.Alias)
+	case *pg.Node_JsonTable:
+		return p.jsonTable(n.JsonTable)
 	case *pg.Node_RangeFunction:
 		return p.functions(n.RangeFunction)
 	}

@@ -75,6 +75,7 @@ var grammarCodes = []struct {
 	{"frame end", pgerror.WindowingError},
 	{"precision for type float", pgerror.InvalidParameterValue},
 	{"invalid byte sequence", pgerror.CharacterNotInRepertoire},
+	{"only string constants are supported", pgerror.FeatureNotSupported},
 	{"not implemented", pgerror.FeatureNotSupported},
 	{"not yet implemented", pgerror.FeatureNotSupported},
 	{"no longer supported", pgerror.FeatureNotSupported},
