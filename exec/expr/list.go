@@ -31,13 +31,13 @@ func (c Compiler) List(exprs []*plan.Expr) List {
 
 // Eval is as Evaluator.Eval.
 func (l *List) Eval(b *vector.Batch, rows []int32) (_ *vector.Batch, err error) {
-	if l.lockstep != nil {
-		if err := l.lockstep.run(b, rows); err != nil {
+	for i, item := range l.items {
+		if l.out.Cols[i], err = item.Eval(b, rows); err != nil {
 			return nil, err
 		}
 	}
-	for i, item := range l.items {
-		if l.out.Cols[i], err = item.Eval(b, rows); err != nil {
+	if l.lockstep != nil {
+		if err := l.lockstep.run(b, rows); err != nil {
 			return nil, err
 		}
 	}

@@ -14,7 +14,7 @@ type lockstep struct {
 	row   [1]int32
 }
 
-// inLockstep takes such items from a list, if there are any, and leaves in their places the readers of their results.
+// inLockstep takes such items from a list, if there are any, and leaves slots in their places.
 func inLockstep(exprs []*plan.Expr, items []Evaluator) *lockstep {
 	var places []int
 	calls := 0
@@ -36,7 +36,7 @@ func inLockstep(exprs []*plan.Expr, items []Evaluator) *lockstep {
 	l := new(lockstep)
 	for _, i := range places {
 		out := vector.New(exprs[i].Type.Kind())
-		l.items, l.out, items[i] = append(l.items, items[i]), append(l.out, out), ready{out}
+		l.items, l.out, items[i] = append(l.items, items[i]), append(l.out, out), slot{out}
 	}
 	return l
 }
@@ -60,7 +60,7 @@ func (l *lockstep) run(b *vector.Batch, rows []int32) error {
 	return nil
 }
 
-// ready is a result that has been computed beforehand.
-type ready struct{ out *vector.Vector }
+// A slot is where a lockstep will put a result, once the list's other items have not failed.
+type slot struct{ out *vector.Vector }
 
-func (r ready) Eval(*vector.Batch, []int32) (*vector.Vector, error) { return r.out, nil }
+func (s slot) Eval(*vector.Batch, []int32) (*vector.Vector, error) { return s.out, nil }

@@ -37,7 +37,7 @@ var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, relt
 	relfrozenxid oid = 0, relminmxid oid = 0, relacl text[] = NULL, reloptions text[], relpartbound text = NULL`,
 	func(s scope, emit emitter) error {
 		for _, r := range s.relations() {
-			isTable, persistence := r.Kind == catalog.TableKind, either(r.Temporary, 't', 'p')
+			isTable, persistence := r.Kind == catalog.TableKind, either(r.Temporary, 't', either(r.Unlogged, 'u', 'p'))
 			rows, bytes := s.size(r.Storage)
 			emit(r.OID, r.Name, r.Parent, rowType(r), either(isTable, accessMethods["heap"], 0), r.Storage, bytes/pageBytes,
 				either(isTable && r.Storage != 0, float64(rows), -1), len(r.Indexes) > 0, persistence, r.Kind, r.LastColumn,

@@ -30,17 +30,17 @@ func (s scope) servesIdentity(q *catalog.Sequence) bool {
 }
 
 var _ = declare(2224, "pg_sequence", `seqrelid oid, seqtypid oid, seqstart int8, seqincrement int8, seqmax int8, seqmin int8,
-	seqcache int8 = 1, seqcycle bool`,
+	seqcache int8, seqcycle bool`,
 	func(s scope, emit emitter) error {
 		for _, r := range s.relationsOf(catalog.SequenceKind) {
 			q := r.Sequence
-			emit(r.OID, q.Type, q.Start, q.Increment, q.Max, q.Min, q.Cycle)
+			emit(r.OID, q.Type, q.Start, q.Increment, q.Max, q.Min, max(q.Cache, 1), q.Cycle)
 		}
 		return nil
 	})
 
 var _ = declare(12048, "pg_sequences", `schemaname name, sequencename name, sequenceowner name, data_type regtype,
-	start_value int8, min_value int8, max_value int8, increment_by int8, cycle bool, cache_size int8 = 1, last_value int8`,
+	start_value int8, min_value int8, max_value int8, increment_by int8, cycle bool, cache_size int8, last_value int8`,
 	func(s scope, emit emitter) error {
 		for _, r := range s.relationsOf(catalog.SequenceKind) {
 			last, called, err := s.SequenceState(r)
@@ -48,7 +48,7 @@ var _ = declare(12048, "pg_sequences", `schemaname name, sequencename name, sequ
 				return err
 			}
 			q := r.Sequence
-			emit(s.Path.SchemaName(r), r.Name, s.User(), q.Type, q.Start, q.Min, q.Max, q.Increment, q.Cycle, when(called, last))
+			emit(s.Path.SchemaName(r), r.Name, s.User(), q.Type, q.Start, q.Min, q.Max, q.Increment, q.Cycle, max(q.Cache, 1), when(called, last))
 		}
 		return nil
 	})

@@ -65,6 +65,8 @@ type Relation struct {
 	Header
 	Kind      RelationKind
 	Temporary bool `json:",omitempty"`
+	// Unlogged is kept only to be listed: such a table is as durable as any.
+	Unlogged bool `json:",omitempty"`
 	// Columns are in the order of their ids. LastColumn is the highest id ever used.
 	Columns    []Column
 	LastColumn schema.ColumnID
@@ -176,6 +178,8 @@ type Sequence struct {
 	Type                       OID
 	Start, Increment, Min, Max int64
 	Cycle                      bool `json:",omitempty"`
+	// Cache is kept only to be listed. Sessions set no values aside.
+	Cache int64 `json:",omitempty"`
 	// Owner and OwnerColumn name the column with which it is dropped, if any.
 	Owner       OID             `json:",omitempty"`
 	OwnerColumn schema.ColumnID `json:",omitempty"`

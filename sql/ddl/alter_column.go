@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tarn/tarn/kv/lock"
@@ -100,6 +102,7 @@ func (a *alteration) retype(column *catalog.Column, def *pg.ColumnDef) {
 	column.Type, column.Typmod = to.Type.OID, to.Typmod
 	a.rewrite, a.unpublished = a.rewrite || def.RawDefault != nil || !widens(from, to), true
 	a.requireUnheld()
+	a.requireUnindexedRowType()
 	a.requireUnread(column)
 	a.requireUnselected(a.table, column.Name, new(demolition))
 	for _, index := range a.table.Indexes {
@@ -110,6 +113,17 @@ func (a *alteration) retype(column *catalog.Column, def *pg.ColumnDef) {
 		a.changeIdentity(column, nil)
 	} else if column.Default != nil && !column.Generated {
 		a.retypeDefault(column, from.Type)
+	}
+}
+
+// requireUnindexedRowType refuses to change the fields of a row type to which an index casts, as its entries would go stale.
+func (a *alteration) requireUnindexedRowType() {
+	for r := range a.catalog().AllRelations(a.path().Database.OID) {
+		for _, index := range r.Indexes {
+			if slices.ContainsFunc(index.Parts, func(p catalog.IndexPart) bool { return p.Expr.Uses(a.table.RowType(), 0) }) {
+				failWith(pgerror.FeatureNotSupported, `cannot alter %s "%s" because index "%s" uses its row type`, a.table.Kind, a.table.Name, index.Name)
+			}
+		}
 	}
 }
 

@@ -1,11 +1,13 @@
 package ddl
 
 import (
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tarn/tarn/kv/lock"
+	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/parse"
 	"github.com/tarn/tarn/sql/pgerror"
@@ -59,10 +61,12 @@ func (d *definer) alterTable(n *pg.AlterTableStmt) {
 		d.lockedRelation(e.OID, lock.AccessExclusive) // A view's options are not mere hints.
 	}
 	// Drops come first and one by one, since each may reach other objects.
-	var rest []*pg.AlterTableCmd
+	var rest, lateDrops []*pg.AlterTableCmd
 	for _, node := range n.Cmds {
 		action := node.GetAlterTableCmd()
-		if requireApplicable(action, e); !d.dropPart(d.catalog().Relation(e.OID), action) {
+		if requireApplicable(action, e); d.dropsInputOf(n.Cmds, e.Relation, action) {
+			lateDrops = append(lateDrops, action)
+		} else if !d.dropPart(d.catalog().Relation(e.OID), action) {
 			rest = append(rest, action)
 		}
 	}
@@ -74,6 +78,20 @@ func (d *definer) alterTable(n *pg.AlterTableStmt) {
 		a.schedule(action, e.kind())
 	}
 	a.finish()
+	for _, action := range lateDrops {
+		d.dropPart(d.catalog().Relation(e.OID), action)
+	}
+}
+
+// dropsInputOf reports whether an action drops a column that the USING of another still has to read.
+func (d *definer) dropsInputOf(actions []*pg.Node, r *catalog.Relation, drop *pg.AlterTableCmd) bool {
+	i := r.ColumnNamed(drop.Name)
+	return drop.Subtype == pg.AlterTableType_AT_DropColumn && i >= 0 && slices.ContainsFunc(actions, func(node *pg.Node) bool {
+		action := node.GetAlterTableCmd()
+		using := action.Def.GetColumnDef().GetRawDefault()
+		return action.Subtype == pg.AlterTableType_AT_AlterColumnType && using != nil &&
+			d.store(using, bind.Use{Clause: "transform expression", Table: r}).Uses(r.OID, r.Columns[i].ID)
+	})
 }
 
 func requireApplicable(action *pg.AlterTableCmd, e entry) {
@@ -173,6 +191,10 @@ func (a *alteration) schedule(action *pg.AlterTableCmd, kind catalog.RelationKin
 		a.addConstraint(def.GetConstraint(), parse.Strings(def.GetConstraint().Keys))
 	case pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_DropCluster:
 		a.at(lastPass, func() { a.clusterOn(action.Name) })
+	case pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged:
+		if a.table.Unlogged = action.Subtype == pg.AlterTableType_AT_SetUnLogged; a.table.Temporary {
+			failWith(pgerror.InvalidTableDefinition, `cannot change logged status of table "%s" because it is temporary`, a.table.Name)
+		}
 	case pg.AlterTableType_AT_ReplicaIdentity:
 		a.at(lastPass, func() { a.setReplicaIdentity(def.GetReplicaIdentityStmt()) })
 	case pg.AlterTableType_AT_ValidateConstraint:
@@ -201,8 +223,7 @@ func (a *alteration) checkHint(action *pg.AlterTableCmd, kind catalog.RelationKi
 		checkTablespace(action.Name)
 	case pg.AlterTableType_AT_SetAccessMethod:
 		checkTableMethod(action.Name)
-	case pg.AlterTableType_AT_ResetRelOptions, pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged,
-		pg.AlterTableType_AT_DropOids:
+	case pg.AlterTableType_AT_ResetRelOptions, pg.AlterTableType_AT_DropOids:
 	default:
 		for _, unbuilt := range unbuiltActions {
 			if strings.Contains(action.Subtype.String(), unbuilt.word) {

@@ -76,7 +76,7 @@ func changeSequenceOptions(s catalog.Sequence, t *types.Type, clauses sequenceCl
 	if isNew || clauses.has("start") {
 		s.Start = clauses.number("start", *first)
 	}
-	switch cache := clauses.number("cache", 1); {
+	switch s.Cache = clauses.number("cache", max(s.Cache, 1)); {
 	case s.Increment == 0:
 		failWith(pgerror.InvalidParameterValue, "INCREMENT must not be zero")
 	case s.Max > limit || s.Max < -limit-1:
@@ -85,8 +85,8 @@ func changeSequenceOptions(s catalog.Sequence, t *types.Type, clauses sequenceCl
 		failWith(pgerror.InvalidParameterValue, "MINVALUE (%d) is out of range for sequence data type %s", s.Min, t)
 	case s.Min >= s.Max:
 		failWith(pgerror.InvalidParameterValue, "MINVALUE (%d) must be less than MAXVALUE (%d)", s.Min, s.Max)
-	case cache <= 0:
-		failWith(pgerror.InvalidParameterValue, "CACHE (%d) must be greater than zero", cache)
+	case s.Cache <= 0:
+		failWith(pgerror.InvalidParameterValue, "CACHE (%d) must be greater than zero", s.Cache)
 	}
 	withinBounds(&s, "START", s.Start)
 	return &s

@@ -61,7 +61,7 @@ func (d *definer) newTable(n *pg.IntoClause, mayExist bool) *alteration {
 	if r.OnCommit, given = onCommitActions[n.OnCommit]; given && !r.Temporary {
 		failWith(pgerror.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
 	}
-	d.result.Table = r.Name
+	d.result.Table, r.Unlogged = r.Name, n.Rel.Relpersistence == unlogged
 	return d.create(r)
 }
 
