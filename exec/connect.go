@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tarn/tarn/exec/foreignkey"
 	"github.com/tarn/tarn/exec/operator"
 	"github.com/tarn/tarn/exec/pgcatalog"
 	"github.com/tarn/tarn/exec/settings"
@@ -101,6 +102,7 @@ func (e *Engine) newSession(login Login, client Client) (*Session, error) {
 	}
 	s.txn, s.temporary = e.store.NewTxn(s.pid), catalog.TemporarySchemaName+"_"+strconv.Itoa(int(s.pid))
 	s.advisory.Owner = s.txn.Locks
+	s.foreignKeys = foreignkey.Enforcer{Host: &keyQueries{session: s}, Txn: s.txn}
 	s.config = operator.Config{
 		Store: e.store, Txn: s.txn, Env: &s.env, Session: s,
 		BatchRows: e.options.BatchRows, Workers: e.options.Workers, ParallelRows: e.options.ParallelRows,

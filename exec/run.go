@@ -58,6 +58,9 @@ func (x *execution) complete(params []vector.Datum, keep bool) (rows *vector.Bat
 				return nil
 			})
 		}
+		if err == nil && x.Keys.Watched() && !txn.Stale() {
+			err = x.session.foreignKeys.EndStatement(&x.Keys)
+		}
 		if !txn.Stale() || x.Interrupted() != nil || isLockError(err) {
 			if x.plan.query.Counted != nil {
 				count = x.Affected

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tarn/tarn/exec/advisory"
+	"github.com/tarn/tarn/exec/foreignkey"
 	"github.com/tarn/tarn/exec/notify"
 	"github.com/tarn/tarn/exec/operator"
 	"github.com/tarn/tarn/exec/pgcatalog"
@@ -43,7 +44,8 @@ type Session struct {
 
 	txn *kv.Txn
 	transaction
-	view catalogView
+	view        catalogView
+	foreignKeys foreignkey.Enforcer
 
 	plans      planCache
 	statements map[string]*Statement

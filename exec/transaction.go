@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tarn/tarn/exec/foreignkey"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/sql/ddl"
 	"github.com/tarn/tarn/sql/parse"
@@ -37,6 +38,7 @@ type savepoint struct {
 	mailbox  int
 	// readOnly is the transaction's mode outside it, which comes back even when it is released.
 	readOnly bool
+	deferred foreignkey.Deferred
 }
 
 // Status is the session's state as the wire protocol spells it: idle, in a block, or in one that has failed.
@@ -69,6 +71,9 @@ func (s *Session) takeSnapshot() {
 
 func (s *Session) commit() error {
 	err := s.finishPortals()
+	if err == nil {
+		err = s.foreignKeys.EndTransaction()
+	}
 	if schema := s.temporarySchema(); schema != nil && err == nil {
 		err = ddl.EndTransaction(&host{Session: s}, schema.OID)
 	}
@@ -105,10 +110,11 @@ func (s *Session) undo() {
 		s.mailbox.RollbackTo(0)
 		s.withdrawExports()
 		s.stopTransactionClock()
-		s.view.changed = false
+		s.view.changed, s.foreignKeys.Deferred = false, foreignkey.Deferred{}
 		return
 	}
 	s.txn.RollbackTo(s.savepoints[depth-1].mark)
+	s.foreignKeys.Deferred = s.savepoints[depth-1].deferred
 	s.settings.RollbackTo(s.savepoints[depth-1].settings)
 	s.mailbox.RollbackTo(s.savepoints[depth-1].mailbox)
 	s.timeTransaction()
@@ -154,7 +160,7 @@ func (s *Session) control(t parse.Transaction) (tag string, err error) {
 		return "", errNoBlock(name[t.Action])
 	}
 	if t.Action == parse.Savepoint {
-		s.savepoints = append(s.savepoints, savepoint{t.Savepoint, s.txn.Savepoint(), s.settings.Mark(), s.mailbox.Mark(), s.settings.ReadOnly})
+		s.savepoints = append(s.savepoints, savepoint{t.Savepoint, s.txn.Savepoint(), s.settings.Mark(), s.mailbox.Mark(), s.settings.ReadOnly, s.foreignKeys.Deferred})
 		return t.Tag, nil
 	}
 	at := len(s.savepoints) - 1

@@ -144,7 +144,7 @@ func (s *Scan) hidden(m *morsel, buf bitmap) (bitmap, error) {
 
 // Sample is Start for a few morsels spread over the table, as a transaction sees it now. It counts as no read.
 func (s *Scan) Sample(t *Txn, id TableID, morsels int) (release func(), err error) {
-	v := View{t, t.store.acquire(), t.Mark()}
+	v := t.OpenNewestView()
 	table := v.snapshot.table(id)
 	err = s.start(&v, id, table.parts, table.hot, codec.Span{}, nil)
 	if n := len(s.morsels); n > morsels {

@@ -12,12 +12,14 @@ type View struct {
 	txn      *Txn
 	snapshot *Snapshot
 	mark     Mark
+	// unrecorded keeps its reads out of the read set.
+	unrecorded bool
 }
 
 // OpenView returns the transaction's present view, which must be closed.
 func (t *Txn) OpenView() View {
 	t.snapshot.refs.Add(1)
-	return View{t, t.snapshot, t.Mark()}
+	return View{txn: t, snapshot: t.snapshot, mark: t.Mark()}
 }
 
 // Close releases the view.
@@ -40,7 +42,7 @@ func (v *View) overlay(id TableID) *overlay {
 }
 
 func (v *View) noteRead(id TableID, span codec.Span, point bool) {
-	if t := v.txn; t != nil && (t.Isolation == Serializable || t.Isolation == SnapshotIsolation && !t.Pinned) {
+	if t := v.txn; t != nil && !v.unrecorded && (t.Isolation == Serializable || t.Isolation == SnapshotIsolation && !t.Pinned) {
 		t.reads.add(id, span, point)
 	}
 }

@@ -49,7 +49,7 @@ func (b builder) modify(n *plan.Modify) Operator {
 }
 
 func (b builder) writerConfig(t *plan.Target) rowwriter.Config {
-	return rowwriter.Config{Compiler: b.compiler, Columns: b.query.Columns, Store: b.Store, Txn: b.Txn, Target: t}
+	return rowwriter.Config{Compiler: b.compiler, Columns: b.query.Columns, Store: b.Store, Txn: b.Txn, Target: t, Changes: &b.Keys}
 }
 
 // unchanged returns the columns of a target that an update sets to what they were.

@@ -14,6 +14,7 @@ import (
 	"fmt"
 
 	"github.com/tarn/tarn/exec/expr"
+	"github.com/tarn/tarn/exec/foreignkey"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/plan"
@@ -63,6 +64,10 @@ type Program struct {
 	Affected int64
 	// Merged divides those of a MERGE.
 	Merged Changes
+	// Keys holds, until Stop, the keys that foreign keys must follow up.
+	Keys foreignkey.Changes
+	// Newest makes it read the newest commit in place of the snapshot.
+	Newest bool
 }
 
 type rowID struct {
@@ -81,8 +86,12 @@ func Build(config *Config, query *plan.Query, profile Profile) *Program {
 
 // Start begins an execution on the transaction's present view. Whatever it returns, Stop must follow.
 func (p *Program) Start(ctx context.Context, params []vector.Datum) error {
-	p.Ctx, p.Params, p.view, p.done, p.Affected = ctx, params, p.Txn.OpenView(), false, 0
 	p.Merged = Changes{}
+	if p.Ctx, p.Params, p.done, p.Affected = ctx, params, false, 0; p.Newest {
+		p.view = p.Txn.OpenNewestView()
+	} else {
+		p.view = p.Txn.OpenView()
+	}
 	p.Execution++
 	p.rows.load(nil)
 	return p.root.Open()
@@ -107,6 +116,7 @@ func (p *Program) Stop() {
 		c.close()
 	}
 	p.view.Close()
+	p.Keys.Clear()
 	p.changed, p.Params = nil, nil
 }
 

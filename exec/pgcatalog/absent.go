@@ -130,8 +130,3 @@ var (
 	_ = declare(12038, "pg_matviews", `schemaname name, matviewname name, matviewowner name, tablespace name,
 		hasindexes bool, ispopulated bool, definition text`, nil)
 )
-
-// Foreign keys.
-var _ = declare(13339, "information_schema.referential_constraints", `constraint_catalog name, constraint_schema name,
-	constraint_name name, unique_constraint_catalog name, unique_constraint_schema name, unique_constraint_name name,
-	match_option varchar, update_rule varchar, delete_rule varchar`, nil)

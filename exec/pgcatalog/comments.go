@@ -45,6 +45,9 @@ func commentsIn(object catalog.Object) (list []comment) {
 			add(index.OID, pgClass, 0, index.Comment)
 			add(index.OID+1, pgConstraint, 0, index.ConstraintComment)
 		}
+		for _, key := range o.ForeignKeys {
+			add(key.OID, pgConstraint, 0, key.Comment)
+		}
 		checks = o.Checks
 	}
 	for _, c := range checks {

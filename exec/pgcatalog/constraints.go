@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/tarn/tarn/kv/schema"
@@ -8,13 +9,14 @@ import (
 	"github.com/tarn/tarn/sql/catalog"
 )
 
-// A constraint is a key or a check of a table, or a check of a domain.
+// A constraint is a key, a foreign key or a check of a table, or a check of a domain.
 type constraint struct {
 	catalog.Header
-	table  *catalog.Relation
-	domain *catalog.Type
-	index  *catalog.Index
-	check  *catalog.Check
+	table   *catalog.Relation
+	domain  *catalog.Type
+	index   *catalog.Index
+	check   *catalog.Check
+	foreign *catalog.ForeignKey
 }
 
 func (s scope) constraints() iter.Seq[constraint] {
@@ -31,6 +33,12 @@ func (s scope) constraints() iter.Seq[constraint] {
 			for _, index := range r.Indexes {
 				header := catalog.Header{OID: index.OID + 1, Parent: r.Parent, Name: index.Name}
 				if index.Constraint && !yield(constraint{Header: header, table: r, index: index}) {
+					return
+				}
+			}
+			for i, key := range r.ForeignKeys {
+				header := catalog.Header{OID: key.OID, Parent: r.Parent, Name: key.Name}
+				if !yield(constraint{Header: header, table: r, foreign: &r.ForeignKeys[i]}) {
 					return
 				}
 			}
@@ -58,7 +66,7 @@ func (s scope) constraint(id oid) (constraint, bool) {
 // kind is pg_constraint.contype.
 func (c constraint) kind() byte {
 	if c.index == nil {
-		return 'c'
+		return either[byte](c.foreign != nil, 'f', 'c')
 	}
 	return either[byte](c.index.Primary, 'p', 'u')
 }
@@ -66,6 +74,8 @@ func (c constraint) kind() byte {
 // columns lists those that a constraint is on.
 func (c constraint) columns() (ids []schema.ColumnID) {
 	switch {
+	case c.foreign != nil:
+		return c.foreign.Columns
 	case c.index != nil:
 		for _, part := range c.index.Parts {
 			ids = append(ids, part.Column)
@@ -88,24 +98,27 @@ func (s scope) useOf(c constraint) bind.Use {
 	return bind.Use{Table: c.table, Column: condition}
 }
 
-var _ = declare(2606, "pg_constraint", `oid oid, conname name, connamespace oid, contype char, condeferrable bool = f,
-	condeferred bool = f, convalidated bool, conrelid oid, contypid oid, conindid oid, conparentid oid = 0, confrelid oid = 0,
-	confupdtype char = ' ', confdeltype char = ' ', confmatchtype char = ' ', conislocal bool = t, coninhcount int4 = 0,
-	connoinherit bool, conkey int2[], confkey int2[] = NULL, conpfeqop oid[] = NULL, conppeqop oid[] = NULL,
-	conffeqop oid[] = NULL, confdelsetcols int2[] = NULL, conexclop oid[] = NULL, conbin text`,
+var _ = declare(2606, "pg_constraint", `oid oid, conname name, connamespace oid, contype char, condeferrable bool,
+	condeferred bool, convalidated bool, conrelid oid, contypid oid, conindid oid, conparentid oid = 0, confrelid oid,
+	confupdtype char, confdeltype char, confmatchtype char, conislocal bool = t, coninhcount int4 = 0,
+	connoinherit bool, conkey int2[], confkey int2[], conpfeqop oid[] = NULL, conppeqop oid[] = NULL,
+	conffeqop oid[] = NULL, confdelsetcols int2[], conexclop oid[] = NULL, conbin text`,
 	func(s scope, emit emitter) error {
 		for c := range s.constraints() {
-			var table, domain, index oid
+			key := cmp.Or(c.foreign, &noForeignKey)
+			var table, domain oid
 			if c.table != nil {
 				table = c.table.OID
 			} else {
 				domain = c.domain.OID
 			}
+			index := key.Index
 			if c.index != nil {
 				index = c.index.OID
 			}
-			emit(c.OID, c.Name, c.Parent, c.kind(), c.check == nil || !c.check.NotValid, table, domain, index, c.index != nil,
-				c.columns(), when(c.check != nil, tree{kind: checkTree, object: c.OID}.String()))
+			emit(c.OID, c.Name, c.Parent, c.kind(), key.Deferrable, key.InitiallyDeferred, !key.NotValid && (c.check == nil || !c.check.NotValid),
+				table, domain, index, key.Parent, key.OnUpdate, key.OnDelete, c.matchType(), c.check == nil,
+				c.columns(), key.ParentColumns, key.DeleteSets, when(c.check != nil, tree{kind: checkTree, object: c.OID}.String()))
 		}
 		return nil
 	})

@@ -50,6 +50,9 @@ func constraintDefinition(s scope, args []datum) (any, error) {
 	switch c, ok := s.constraint(oid(args[0].Int)); {
 	case !ok:
 		return nil, nil
+	case c.foreign != nil:
+		ref, _ := s.Path.Reference(c.OID)
+		return s.style(args[1].Int != 0).ForeignKey(ref), nil
 	case c.index != nil:
 		return deparse.Key(c.table, c.index), nil
 	default:

@@ -99,18 +99,20 @@ func notNull(table *catalog.Relation, c catalog.Column) *catalog.Header {
 
 var _ = declare(13411, "information_schema.table_constraints", `constraint_catalog name, constraint_schema name,
 	constraint_name name, table_catalog name, table_schema name, table_name name, constraint_type varchar,
-	is_deferrable varchar = NO, initially_deferred varchar = NO, enforced varchar = YES, nulls_distinct varchar`,
+	is_deferrable varchar, initially_deferred varchar, enforced varchar = YES, nulls_distinct varchar`,
 	func(s scope, emit emitter) error {
-		kinds := map[byte]string{'c': "CHECK", 'p': "PRIMARY KEY", 'u': "UNIQUE"}
+		kinds := map[byte]string{'c': "CHECK", 'f': "FOREIGN KEY", 'p': "PRIMARY KEY", 'u': "UNIQUE"}
 		for c := range s.constraints() {
 			if unique := c.kind() == 'u'; c.table != nil {
-				emit(s.fullName(&c), s.fullName(c.table), kinds[c.kind()], when(unique, yesOrNo(unique && !c.index.NullsNotDistinct)))
+				key := cmp.Or(c.foreign, &noForeignKey)
+				emit(s.fullName(&c), s.fullName(c.table), kinds[c.kind()], yesOrNo(key.Deferrable), yesOrNo(key.InitiallyDeferred),
+					when(unique, yesOrNo(unique && !c.index.NullsNotDistinct)))
 			}
 		}
 		for _, r := range s.tablesAndViews() {
 			for _, c := range r.Columns {
 				if c.NotNull {
-					emit(s.fullName(notNull(r, c)), s.fullName(r), kinds['c'], nil)
+					emit(s.fullName(notNull(r, c)), s.fullName(r), kinds['c'], yesOrNo(false), yesOrNo(false), nil)
 				}
 			}
 		}
@@ -119,12 +121,12 @@ var _ = declare(13411, "information_schema.table_constraints", `constraint_catal
 
 var _ = declare(13329, "information_schema.key_column_usage", `constraint_catalog name, constraint_schema name,
 	constraint_name name, table_catalog name, table_schema name, table_name name, column_name name, ordinal_position int4,
-	position_in_unique_constraint int4 = NULL`,
+	position_in_unique_constraint int4`,
 	func(s scope, emit emitter) error {
 		for c := range s.constraints() {
 			for i, id := range c.columns() {
-				if c.index != nil {
-					emit(s.fullName(&c), s.fullName(c.table), c.table.Columns[c.table.ColumnWithID(id)].Name, i+1)
+				if c.check == nil {
+					emit(s.fullName(&c), s.fullName(c.table), c.table.Columns[c.table.ColumnWithID(id)].Name, i+1, s.placeInParent(c, i))
 				}
 			}
 		}
@@ -135,8 +137,9 @@ var _ = declare(13300, "information_schema.constraint_column_usage", `table_cata
 	column_name name, constraint_catalog name, constraint_schema name, constraint_name name`,
 	func(s scope, emit emitter) error {
 		for c := range s.constraints() {
-			for _, id := range c.columns() {
-				emit(s.fullName(c.table), c.table.Columns[c.table.ColumnWithID(id)].Name, s.fullName(&c))
+			table, columns := s.usedColumns(c)
+			for _, id := range columns {
+				emit(s.fullName(table), table.Columns[table.ColumnWithID(id)].Name, s.fullName(&c))
 			}
 		}
 		return nil

@@ -32,7 +32,7 @@ func rowType(r *catalog.Relation) oid {
 var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, reltype oid, reloftype oid = 0, relowner oid = 10,
 	relam oid, relfilenode oid, reltablespace oid = 0, relpages int4, reltuples float4, relallvisible int4 = 0,
 	reltoastrelid oid = 0, relhasindex bool, relisshared bool = f, relpersistence char, relkind char, relnatts int2,
-	relchecks int2, relhasrules bool, relhastriggers bool = f, relhassubclass bool = f, relrowsecurity bool = f,
+	relchecks int2, relhasrules bool, relhastriggers bool, relhassubclass bool = f, relrowsecurity bool = f,
 	relforcerowsecurity bool = f, relispopulated bool = t, relreplident char, relispartition bool = f, relrewrite oid = 0,
 	relfrozenxid oid = 0, relminmxid oid = 0, relacl text[] = NULL, reloptions text[], relpartbound text = NULL`,
 	func(s scope, emit emitter) error {
@@ -41,11 +41,12 @@ var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, relt
 			rows, bytes := s.size(r.Storage)
 			emit(r.OID, r.Name, r.Parent, rowType(r), either(isTable, accessMethods["heap"], 0), r.Storage, bytes/pageBytes,
 				either(isTable && r.Storage != 0, float64(rows), -1), len(r.Indexes) > 0, persistence, r.Kind, r.LastColumn,
-				len(r.Checks), r.Kind == catalog.ViewKind, either(isTable && !isSystem(r.OID), cmp.Or(r.ReplicaIdentity, 'd'), 'n'), optionsOf(r))
+				len(r.Checks), r.Kind == catalog.ViewKind, s.hasTriggers(r),
+				either(isTable && !isSystem(r.OID), cmp.Or(r.ReplicaIdentity, 'd'), 'n'), optionsOf(r))
 			for _, index := range r.Indexes {
 				_, bytes := s.size(index.Storage)
 				emit(index.OID, index.Name, r.Parent, 0, accessMethods[index.Method], index.Storage, bytes/pageBytes,
-					float64(rows), false, persistence, catalog.IndexKind, len(index.Parts)+len(index.Include), 0, false, 'n', nil)
+					float64(rows), false, persistence, catalog.IndexKind, len(index.Parts)+len(index.Include), 0, false, false, 'n', nil)
 			}
 		}
 		return nil
@@ -71,10 +72,10 @@ func (s scope) size(storage kv.TableID) (rows, bytes int64) {
 }
 
 var _ = declare(12033, "pg_tables", `schemaname name, tablename name, tableowner name, tablespace name = NULL, hasindexes bool,
-	hasrules bool = f, hastriggers bool = f, rowsecurity bool = f`,
+	hasrules bool = f, hastriggers bool, rowsecurity bool = f`,
 	func(s scope, emit emitter) error {
 		for _, r := range s.relationsOf(catalog.TableKind) {
-			emit(s.Path.SchemaName(r), r.Name, s.User(), len(r.Indexes) > 0)
+			emit(s.Path.SchemaName(r), r.Name, s.User(), len(r.Indexes) > 0, s.hasTriggers(r))
 		}
 		return nil
 	})

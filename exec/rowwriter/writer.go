@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/tarn/tarn/exec/expr"
+	"github.com/tarn/tarn/exec/foreignkey"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/schema"
@@ -30,6 +31,8 @@ type Writer struct {
 	target  *plan.Target
 	table   *kv.Writer
 	indexes []*index
+	// watcher is nil unless a foreign key cares about these changes.
+	watcher *foreignkey.Watcher
 	// building means that the indexes are being made, by DDL.
 	building bool
 
@@ -53,6 +56,8 @@ type Config struct {
 	Store    *kv.Store
 	Txn      *kv.Txn
 	Target   *plan.Target
+	// Changes gathers the keys that foreign keys care about.
+	Changes *foreignkey.Changes
 	// Unchanged holds the columns of Target.Row that an update leaves as they are.
 	Unchanged plan.Set
 	// Building is set for DDL that fills new storage.
@@ -68,7 +73,9 @@ func New(config Config) *Writer {
 		table: config.Txn.NewWriter(t.Table.Storage, t.Schema),
 		row:   vector.Batch{Cols: make([]*vector.Vector, len(t.Row))},
 	}
-	w.table.KeepVersions = config.Building
+	if w.table.KeepVersions = config.Building; !config.Building {
+		w.watcher = config.Changes.Watch(config.Txn, config.Columns, t, config.Unchanged)
+	}
 	for _, e := range t.Generated {
 		w.generated = append(w.generated, c.Compile(e))
 	}
@@ -184,6 +191,11 @@ func (w *Writer) describe(exprs []*plan.Expr, values []vector.Datum) string {
 
 // Write gathers changes, as kv.Writer.Add does, and flushes them if they are many.
 func (w *Writer) Write(before, after *vector.Batch) error {
+	if w.watcher != nil {
+		if err := w.watcher.See(w.frame.Ctx, before, after); err != nil {
+			return err
+		}
+	}
 	w.table.Add(before, after)
 	return w.WriteIndexes(before, after)
 }

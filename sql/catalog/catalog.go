@@ -163,6 +163,10 @@ func entries(object Object, oid func(objectEntry), name func(nameEntry)) {
 			name(nameEntry{h.Parent, Relations, index.Name, o})
 			oid(objectEntry{index.OID, o})
 		}
+		for _, key := range o.ForeignKeys {
+			name(nameEntry{key.Parent, referrers, referrerName(key.OID), o})
+			oid(objectEntry{key.OID, o})
+		}
 	}
 }
 

@@ -82,6 +82,8 @@ type Relation struct {
 	Indexes  []*Index   `json:",omitempty"` // The primary key first.
 	Checks   []Check    `json:",omitempty"`
 	OnCommit OnCommit   `json:",omitempty"`
+	// ForeignKeys are those by which its rows refer to others, oldest first.
+	ForeignKeys []ForeignKey `json:",omitempty"`
 
 	View        *Source     `json:",omitempty"`
 	CheckOption CheckOption `json:",omitempty"`
@@ -255,6 +257,7 @@ func (s *Source) Uses(object OID, column schema.ColumnID) bool {
 func (r *Relation) Clone() *Relation {
 	c := *r
 	c.Columns, c.Checks, c.Indexes = slices.Clone(r.Columns), slices.Clone(r.Checks), nil
+	c.ForeignKeys = slices.Clone(r.ForeignKeys)
 	for _, index := range r.Indexes {
 		c.Indexes = append(c.Indexes, new(*index))
 	}

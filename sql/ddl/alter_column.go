@@ -139,7 +139,7 @@ func widens(from, to types.Field) bool {
 // requireUnread refuses to change the type of a column from which a view or another column takes its own.
 func (a *alteration) requireUnread(column *catalog.Column) {
 	for _, dependent := range newGraph(a.catalog(), a.path().Database.OID).dependents[columnOf(a.table.OID, column.ID)] {
-		if dependent.automatic {
+		if dependent.automatic || dependent.part.kind == foreignKeyPart {
 			continue
 		}
 		reader := "a view or rule"

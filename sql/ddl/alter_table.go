@@ -20,7 +20,6 @@ var unbuiltActions = []struct{ word, feature string }{
 	{"RowSecurity", "row-level security"},
 	{"Inherit", "table inheritance"},
 	{"Partition", "table partitioning"},
-	{"AlterConstraint", "ALTER CONSTRAINT"},
 	{"GenericOptions", "a foreign table"},
 	{"Of", "a typed table"},
 }
@@ -42,15 +41,21 @@ func (d *definer) openToAlter(v *pg.RangeVar, objectType pg.ObjectType, mode loc
 
 // alterMode is the lock that a list of actions needs.
 func alterMode(actions []*pg.Node) lock.Mode {
+	mode := lock.ShareUpdateExclusive
 	for _, node := range actions {
-		switch node.GetAlterTableCmd().Subtype {
+		switch action := node.GetAlterTableCmd(); action.Subtype {
+		case pg.AlterTableType_AT_AddConstraint:
+			if action.Def.GetConstraint().Contype != pg.ConstrType_CONSTR_FOREIGN {
+				return lock.AccessExclusive
+			}
+			mode = lock.ShareRowExclusive
 		case pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions,
 			pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions, pg.AlterTableType_AT_ValidateConstraint:
 		default:
 			return lock.AccessExclusive
 		}
 	}
-	return lock.ShareUpdateExclusive
+	return mode
 }
 
 func (d *definer) alterTable(n *pg.AlterTableStmt) {
@@ -60,6 +65,7 @@ func (d *definer) alterTable(n *pg.AlterTableStmt) {
 	} else if e.Kind == catalog.ViewKind {
 		d.lockedRelation(e.OID, lock.AccessExclusive) // A view's options are not mere hints.
 	}
+	d.requireChecked(e.Relation)
 	// Drops come first and one by one, since each may reach other objects.
 	var rest, lateDrops []*pg.AlterTableCmd
 	for _, node := range n.Cmds {
@@ -132,6 +138,8 @@ func (d *definer) dropPart(r *catalog.Relation, action *pg.AlterTableCmd) bool {
 		var found bool
 		if target, found = constraintNamed(r, name); !found {
 			missing = undefinedConstraint(r, name)
+		} else if key := r.ForeignKeyNamed(name); key != nil {
+			d.requireChecked(d.catalog().Relation(key.Parent))
 		}
 	case pg.AlterTableType_AT_DropIdentity:
 		d.alter(r).dropIdentity(name, action.MissingOk)
@@ -197,6 +205,8 @@ func (a *alteration) schedule(action *pg.AlterTableCmd, kind catalog.RelationKin
 		}
 	case pg.AlterTableType_AT_ReplicaIdentity:
 		a.at(lastPass, func() { a.setReplicaIdentity(def.GetReplicaIdentityStmt()) })
+	case pg.AlterTableType_AT_AlterConstraint:
+		a.at(lastPass, func() { a.alterConstraint(def.GetConstraint()) })
 	case pg.AlterTableType_AT_ValidateConstraint:
 		a.at(lastPass, func() { a.validateConstraint(action.Name) })
 	default:

@@ -40,6 +40,7 @@ const (
 	checkPass
 	primaryKeyPass
 	indexPass
+	foreignKeyPass
 	lastPass
 	passCount
 )
@@ -89,6 +90,7 @@ func (a *alteration) finish() {
 		a.fillIndexes()
 	}
 	if a.old != nil {
+		a.checkForeignKeys()
 		a.dropStorage(a.old, a.table)
 		if a.table.LastColumn > a.old.LastColumn {
 			a.rekeyHolders()

@@ -116,8 +116,7 @@ func (a *alteration) readColumn(def *pg.ColumnDef, serial bool) columnSpec {
 	if serial {
 		spec.origin = &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT}
 	}
-	for _, node := range def.Constraints {
-		c := node.GetConstraint()
+	for _, c := range columnConstraints(def.Constraints) {
 		refuse := func(problem string) {
 			fail(pgerror.New(pgerror.SyntaxError, `%s for column "%s" of table "%s"`, problem, def.Colname, a.table.Name).At(c.Location))
 		}

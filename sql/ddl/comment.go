@@ -93,6 +93,8 @@ func (d *definer) constraintComment(parts []*pg.Node) (catalog.Object, *string) 
 	switch p, found := constraintNamed(e.Relation, name); {
 	case !found || e.index != nil:
 		panic(failure{pgerror.New(pgerror.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, e.name())})
+	case p.kind == foreignKeyPart:
+		return e.Relation, &e.ForeignKeyNamed(name).Comment
 	case p.kind == checkPart:
 		return e.Relation, &e.Checks[checkWithOID(e.Checks, p.id)].Comment
 	}

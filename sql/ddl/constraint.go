@@ -14,8 +14,6 @@ import (
 	"github.com/tarn/tarn/sql/types"
 )
 
-var errDeferrable = pgerror.Unsupported("a DEFERRABLE constraint")
-
 // addConstraint adds a constraint of a table or of a column. The columns are those of a key.
 func (a *alteration) addConstraint(c *pg.Constraint, columns []string) {
 	switch c.Contype {
@@ -26,12 +24,12 @@ func (a *alteration) addConstraint(c *pg.Constraint, columns []string) {
 	case pg.ConstrType_CONSTR_UNIQUE:
 		a.at(indexPass, func() { a.addKey(c, columns) })
 	case pg.ConstrType_CONSTR_FOREIGN:
-		fail(pgerror.Unsupported("FOREIGN KEY").At(c.Location))
+		a.at(foreignKeyPass, func() { a.addForeignKey(c, columns) })
 	case pg.ConstrType_CONSTR_EXCLUSION:
 		fail(pgerror.Unsupported("an EXCLUDE constraint").At(c.Location))
 	}
-	if c.Deferrable || c.Contype == pg.ConstrType_CONSTR_ATTR_DEFERRABLE || c.Contype == pg.ConstrType_CONSTR_ATTR_DEFERRED {
-		fail(errDeferrable.At(c.Location))
+	if c.Deferrable && c.Contype != pg.ConstrType_CONSTR_FOREIGN {
+		fail(pgerror.Unsupported("a DEFERRABLE unique or primary key").At(c.Location))
 	}
 }
 
@@ -46,6 +44,9 @@ func constraintNamed(r *catalog.Relation, name string) (p part, found bool) {
 	}
 	if index := r.IndexNamed(name); index != nil && index.Constraint {
 		return indexOf(r.OID, index), true
+	}
+	if key := r.ForeignKeyNamed(name); key != nil {
+		return foreignKeyOf(r.OID, key), true
 	}
 	return part{}, false
 }
@@ -186,6 +187,8 @@ func (a *alteration) setPrimaryKey(index *catalog.Index) {
 func (a *alteration) validateConstraint(name string) {
 	if i := checkNamed(a.table.Checks, name); i >= 0 {
 		a.table.Checks[i].NotValid = false
+	} else if key := a.table.ForeignKeyNamed(name); key != nil {
+		key.NotValid = false
 	} else if a.isFreeConstraint(name) {
 		fail(undefinedConstraint(a.table, name))
 	} else {

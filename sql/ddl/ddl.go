@@ -156,10 +156,7 @@ func (d *definer) run(node *pg.Node) {
 	case *pg.Node_ReindexStmt:
 		d.reindex(n.ReindexStmt)
 	case *pg.Node_ConstraintsSetStmt:
-		// ALL means those that are deferrable, and none is.
-		if n.ConstraintsSetStmt.Constraints != nil {
-			fail(errDeferrable)
-		}
+		d.setConstraints(n.ConstraintsSetStmt)
 	default:
 		unsupported("%s", d.result.Tag)
 	}

@@ -16,7 +16,7 @@ import (
 type part struct {
 	object catalog.OID
 	kind   partKind
-	// id is the id of a column or its default, or the OID of an index or a check.
+	// id is the id of a column or its default, or the OID of an index or a constraint.
 	id uint32
 }
 
@@ -28,6 +28,7 @@ const (
 	defaultPart
 	indexPart
 	checkPart
+	foreignKeyPart
 )
 
 func whole(object catalog.OID) part { return part{object: object} }
@@ -83,6 +84,7 @@ func (g *graph) addRelation(r *catalog.Relation) {
 	g.add(self, whole(r.Parent), false)
 	g.addSource(self, r.View)
 	g.addChecks(r.OID, r.Checks)
+	g.addForeignKeys(r)
 	if s := r.Sequence; s != nil && s.Owner != 0 {
 		g.add(self, whole(s.Owner), true)
 		g.add(self, columnOf(s.Owner, s.OwnerColumn), true)
@@ -227,6 +229,8 @@ func (d *definer) describeIn(r *catalog.Relation, p part) string {
 		return "default value for " + d.describeIn(r, part{r.OID, columnPart, p.id})
 	case checkPart:
 		return "constraint " + r.Checks[checkWithOID(r.Checks, p.id)].Name + " on " + owner
+	case foreignKeyPart:
+		return "constraint " + r.ForeignKeyWithOID(catalog.OID(p.id)).Name + " on " + owner
 	case indexPart:
 		for _, index := range r.Indexes {
 			if index.Constraint && uint32(index.OID) == p.id {

@@ -162,8 +162,13 @@ func (m *demolition) remainingChecks(owner catalog.OID, checks []catalog.Check) 
 func (d *definer) drop(database catalog.OID, targets []part, reach reach) {
 	m := settle(d, lock.AccessExclusive, func() (*demolition, []catalog.OID) {
 		m := newGraph(d.catalog(), database).demolition(targets)
-		return m, m.objects
+		return m, slices.Concat(m.objects, m.parents(d.catalog()))
 	})
+	for _, oid := range m.objects {
+		if m.doomed[whole(oid)] {
+			d.requireChecked(d.catalog().Relation(oid))
+		}
+	}
 	if len(m.cascades) > 0 && reach != silently {
 		d.reportCascades(targets, m.cascades, reach)
 	}
@@ -222,6 +227,7 @@ func (d *definer) strip(object catalog.Object, m *demolition) {
 		a := d.alter(object)
 		r := a.table
 		r.Checks = m.remainingChecks(r.OID, r.Checks)
+		r.ForeignKeys = slices.DeleteFunc(r.ForeignKeys, func(key catalog.ForeignKey) bool { return m.doomed[foreignKeyOf(r.OID, &key)] })
 		r.Indexes = slices.DeleteFunc(r.Indexes, func(index *catalog.Index) bool { return m.doomed[indexOf(r.OID, index)] })
 		r.Columns = slices.DeleteFunc(r.Columns, func(c catalog.Column) bool { return m.takes(columnOf(r.OID, c.ID)) })
 		for i := range r.Columns {

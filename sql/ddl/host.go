@@ -43,6 +43,11 @@ type Host interface {
 	// changed. With current set, it reads the newest commit, as building an index must.
 	Run(query *plan.Query, current bool) (first []vector.Datum, count int64, err error)
 
+	// SetConstraints defers some foreign keys, or with nil all that can be, or else checks them now and from now on.
+	SetConstraints(keys []catalog.OID, deferred bool) error
+	// AwaitsChecks reports whether changes to a table have deferred checks waiting.
+	AwaitsChecks(table catalog.OID) bool
+
 	// SequenceState and SetSequence read and set where a sequence stands. Setting does not roll back, so a change that
 	// must gives the sequence new storage first.
 	SequenceState(*catalog.Relation) (last int64, called bool, err error)

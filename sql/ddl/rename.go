@@ -88,6 +88,9 @@ func (a *alteration) renameConstraint(from, to string) {
 	if i := checkNamed(a.table.Checks, from); i >= 0 {
 		a.requireFreeConstraint(to)
 		a.table.Checks[i].Name = to
+	} else if key := a.table.ForeignKeyNamed(from); key != nil {
+		a.requireFreeConstraint(to)
+		key.Name = to
 	} else {
 		a.nameIndex(a.table.IndexNamed(from), to)
 	}

@@ -115,8 +115,13 @@ func (a *alteration) addResult(columns []plan.Column, names []string) {
 }
 
 func (d *definer) truncate(n *pg.TruncateStmt) {
+	var tables []catalog.OID
 	for _, node := range n.Relations {
-		r := d.open(node.GetRangeVar(), lock.AccessExclusive).require(catalog.TableKind).changeable().Relation
+		tables = append(tables, d.open(node.GetRangeVar(), lock.AccessExclusive).require(catalog.TableKind).changeable().OID)
+	}
+	for _, oid := range d.withChildren(tables, reachOf(n.Behavior)) {
+		r := d.catalog().Relation(oid)
+		d.requireChecked(r)
 		if d.empty(r); n.RestartSeqs {
 			for _, sequence := range d.ownedSequences(r) {
 				d.replaceSequence(sequence, sequence.Sequence, sequence.Sequence.Start, false)
@@ -141,6 +146,7 @@ func EndTransaction(host Host, temporarySchema catalog.OID) error {
 			if r.OnCommit == catalog.Drop {
 				dropped = append(dropped, whole(r.OID))
 			} else if r.OnCommit == catalog.DeleteRows {
+				d.requireChildrenEmptied(r)
 				// Emptying changes the catalog, which costs every session its cached plans, so an empty table is left alone.
 				if r = d.lockedRelation(r.OID, lock.AccessExclusive); r != nil && d.hasRows(r) {
 					d.empty(r)

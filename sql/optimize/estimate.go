@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tarn/tarn/kv/schema"
@@ -61,7 +62,7 @@ func (o *optimizer) estimate(n plan.Node) float64 {
 	case *plan.Values:
 		return float64(len(n.Rows))
 	case *plan.External:
-		return usualSetRows
+		return float64(cmp.Or(n.Rows, usualSetRows))
 	case *plan.Filter:
 		return o.rows(n.Input) * o.share(n.Conditions, n.Input)
 	case *plan.Expand:

@@ -163,7 +163,7 @@ func reduceOuterJoin(n *plan.Join, above []*plan.Expr) {
 	padsLeft := (n.Kind == plan.Right || n.Kind == plan.Full) && padded(n.Left)
 	padsRight := (n.Kind == plan.Left || n.Kind == plan.Full) && padded(n.Right)
 	switch {
-	case padsLeft && padsRight:
+	case padsLeft && padsRight, n.Kind >= plan.Semi:
 	case padsLeft:
 		n.Kind, n.Left, n.Right = plan.Left, n.Right, n.Left
 	case padsRight:

@@ -68,6 +68,8 @@ type External struct {
 	Name string
 	Cols []ColumnID
 	Open OpenRows
+	// Rows is about how many there will be, or 0 if that is not known.
+	Rows int
 }
 
 // OpenRows starts the rows of an External for a session.

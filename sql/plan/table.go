@@ -77,6 +77,8 @@ type Target struct {
 	Generated []*Expr
 	Checks    []Check
 	Keys      []*Key
+	// References are its foreign keys, and Referrers those that point at it.
+	References, Referrers []catalog.Reference
 }
 
 // A Check is a condition that no row may make false.
