@@ -24,6 +24,8 @@ type compiled struct {
 	free     []bool
 	// basis is nil until it is optimized, which waits for its first run.
 	basis *statistics.Basis
+	// tracked, in the plan of a cursor, is the table whose row ids it returns after its result.
+	tracked *catalog.Relation
 	// idle is its operators, unless a portal is using them.
 	idle *execution
 }

@@ -4,16 +4,20 @@ import (
 	"math"
 
 	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/bind"
+	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/parse"
 	"github.com/tarn/tarn/sql/pgerror"
 )
 
 // A cursor is a source with a position: before the first row at 0, on a row, or after the last.
 type cursor struct {
-	input                source // Nil once it has ended.
-	scroll, hold, binary bool
+	input                          source // Nil once it has ended.
+	declared, scroll, hold, binary bool
 	// tentative means that it was not asked to scroll, and does so only while that takes little memory.
 	tentative bool
+	// table is set if the rows are those of one table. Their ids then follow the columns of the result.
+	table *catalog.Relation
 	// failure is the error that has cut the input short.
 	failure              error
 	batchRows, bytesRead int
@@ -87,10 +91,14 @@ func (c *cursor) step(want int, by int64) (*vector.Batch, error) {
 		}
 		c.rows = append(c.rows, int32(c.position-c.dropped-1))
 	}
-	if c.out == nil {
-		c.out = vector.NewBatch(c.kept.Kinds())
+	result := *c.kept
+	if c.table != nil {
+		result.Cols = result.Cols[:len(result.Cols)-1]
 	}
-	c.out.Gather(c.kept, c.rows)
+	if c.out == nil {
+		c.out = vector.NewBatch(result.Kinds())
+	}
+	c.out.Gather(&result, c.rows)
 	return c.out, nil
 }
 
@@ -189,6 +197,9 @@ func (s *Session) declare(c parse.Declare, query *Statement, params []vector.Dat
 	case locks && c.Insensitive:
 		return pgerror.New(pgerror.InvalidCursorDefinition, "DECLARE INSENSITIVE CURSOR ... FOR UPDATE is not valid")
 	}
+	if plan.basis == nil && plan.tracked == nil {
+		plan.tracked = bind.TrackRows(plan.query)
+	}
 	portal := &Portal{Statement: query, params: append([]vector.Datum{}, params...), depth: len(s.savepoints), made: s.env.StatementStart, started: true}
 	if s.portals[c.Name] = portal; c.Binary {
 		portal.Formats = []int16{1}
@@ -197,6 +208,7 @@ func (s *Session) declare(c parse.Declare, query *Statement, params []vector.Dat
 		return err
 	}
 	cursor := s.cursorOf(portal)
+	cursor.declared, cursor.table = true, query.plan.tracked
 	cursor.scroll, cursor.tentative, cursor.hold, cursor.binary = !c.NoScroll && !locks, !c.Scroll, c.Hold, c.Binary
 	return nil
 }

@@ -62,7 +62,7 @@ type Engine struct {
 }
 
 var builtins = sync.OnceValue(func() *library.Library {
-	return library.New(pgcatalog.Funcs(), sequence.Funcs(), advisory.Funcs(), notify.Funcs(), snapshotFuncs(), signalFuncs())
+	return library.New(pgcatalog.Funcs(), sequence.Funcs(), advisory.Funcs(), notify.Funcs(), snapshotFuncs(), cursorFuncs(), signalFuncs())
 })
 
 // Open opens a data folder, making it if need be.

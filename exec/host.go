@@ -22,8 +22,8 @@ type host struct {
 	*Session
 	paramTypes []*types.Type
 	params     []vector.Datum
-	// explicit means that the user asked for the locks, and so expects to read what they protect.
-	explicit bool
+	// command is the name of the user's statement, if there is one.
+	command string
 }
 
 func (s *Session) define(portal *Portal) error {
@@ -32,7 +32,7 @@ func (s *Session) define(portal *Portal) error {
 	if s.settings.ReadOnly && ddl.Writes(parsed) {
 		return errReadOnly(name)
 	}
-	h := &host{s, portal.Statement.Params, portal.params, name == "LOCK TABLE"}
+	h := &host{s, portal.Statement.Params, portal.params, name}
 	parsed, err := h.resolveExecute(parsed)
 	if err != nil {
 		return err
@@ -127,8 +127,10 @@ func (h *host) Lock(object catalog.OID, mode lock.Mode, wait bool) error {
 	if err != nil {
 		return userError(err)
 	}
-	if h.explicit {
+	if h.command == "LOCK TABLE" {
 		return h.followLock(waited)
+	} else if mode == lock.AccessExclusive {
+		return h.checkUnread(h.command, object)
 	}
 	return nil
 }

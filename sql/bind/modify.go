@@ -101,8 +101,8 @@ func (b *binder) change(action plan.Action, table *pg.RangeVar, from []*pg.Node,
 		node.Input, node.Repeats = crossJoin(node.Input, b.from(from, nil)), true
 		src.barred = false
 	}
-	if where.GetCurrentOfExpr() != nil {
-		unsupported(-1, "WHERE CURRENT OF")
+	if current := where.GetCurrentOfExpr(); current != nil {
+		where = currentOf(current, d, src)
 	}
 	node.Input = b.where(node.Input, where)
 	return node, d
