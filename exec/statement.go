@@ -134,15 +134,8 @@ func (s *Session) describe(st *Statement) (err error) {
 		inner, st.Result = c.Statement, explainColumns(options)
 	case parse.Declare:
 		inner = c.Statement
-	case parse.Execute:
-		if target := s.statements[c.Name]; target != nil {
-			st.Result = target.Result
-		}
-	case parse.Fetch:
-		if cursor := s.portals[c.Name]; cursor != nil && !c.Move {
-			st.Result = cursor.Columns
-		}
 	}
+	s.describeTarget(st)
 	if inner != nil && err == nil {
 		if st.inner, err = s.within(inner, st.Params); err == nil {
 			err = s.describe(st.inner)
@@ -158,9 +151,24 @@ func (s *Session) describe(st *Statement) (err error) {
 	return err
 }
 
+// describeTarget gives an EXECUTE or a FETCH the result of what it names, which may be another thing each time.
+func (s *Session) describeTarget(st *Statement) {
+	switch c := st.command.(type) {
+	case parse.Execute:
+		if target := s.statements[c.Name]; target != nil {
+			st.Result = target.Result
+		}
+	case parse.Fetch:
+		if cursor := s.portals[c.Name]; cursor != nil && !c.Move {
+			st.Result = cursor.Columns
+		}
+	}
+}
+
 // Statement returns a prepared statement.
 func (s *Session) Statement(name string) (*Statement, error) {
 	if statement := s.statements[name]; statement != nil {
+		s.describeTarget(statement)
 		return statement, nil
 	} else if name == "" {
 		return nil, s.Abort(pgerror.New(pgerror.InvalidSQLStatementName, "unnamed prepared statement does not exist"))

@@ -119,3 +119,14 @@ func TestCursorScrollsUnaskedOnlyWhileSmall(t *testing.T) {
 	require.Equal(t, []int{1501000, 1501001}, pgtest.Column[int](t, conn, "FETCH 2 c"))
 	requireRefused(t, conn, "FETCH PRIOR c", "55000")
 }
+
+func TestPreparedFetchFollowsItsCursor(t *testing.T) {
+	conn := pgtest.Connect(t, pgtest.Start(t, exec.Options{}).Address, "BEGIN", "DECLARE c CURSOR FOR SELECT 1")
+	_, err := conn.Prepare(t.Context(), "next", "FETCH c")
+	require.NoError(t, err)
+	pgtest.Exec(t, conn, "CLOSE c", "DECLARE c CURSOR FOR SELECT 'x' AS a, 'y' AS b")
+	result := conn.PgConn().ExecPrepared(t.Context(), "next", nil, nil, nil).Read()
+	require.NoError(t, result.Err)
+	require.Len(t, result.FieldDescriptions, 2)
+	require.Equal(t, [][][]byte{{[]byte("x"), []byte("y")}}, result.Rows)
+}
