@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/parse"
@@ -20,6 +21,9 @@ type NamedArgument struct {
 
 // QueryNamed is Query for a text with $name parameters.
 func (s *Session) QueryNamed(text string, named map[string]NamedArgument) (err error) {
+	if !strings.Contains(text, "$") {
+		return s.Query(text) // It need not be parsed twice.
+	}
 	defer s.leave(&err)
 	script, err := parse.Parse(text)
 	if err != nil {
