@@ -100,3 +100,18 @@ func (s scope) identity(r *catalog.Relation, c catalog.Column) []any {
 		fmt.Sprint(q.Max), fmt.Sprint(q.Min), yesOrNo(q.Cycle),
 	}
 }
+
+var _ = declare(13263, "information_schema.column_column_usage", `table_catalog name, table_schema name, table_name name,
+	column_name name, dependent_column name`,
+	func(s scope, emit emitter) error {
+		for _, r := range s.tablesAndViews() {
+			for _, dependent := range r.Columns {
+				for _, c := range r.Columns {
+					if dependent.Generated && dependent.Default.Uses(r.OID, c.ID) {
+						emit(s.fullName(r), c.Name, dependent.Name)
+					}
+				}
+			}
+		}
+		return nil
+	})
