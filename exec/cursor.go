@@ -3,6 +3,7 @@ package exec
 import (
 	"math"
 
+	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
@@ -201,6 +202,7 @@ func (s *Session) declare(c parse.Declare, query *Statement, params []vector.Dat
 		plan.tracked = bind.TrackRows(plan.query)
 	}
 	portal := &Portal{Statement: query, params: append([]vector.Datum{}, params...), depth: len(s.savepoints), made: s.env.StatementStart, started: true}
+	portal.locksLazily = s.txn.Isolation != kv.ReadCommitted
 	if s.portals[c.Name] = portal; c.Binary {
 		portal.Formats = []int16{1}
 	}

@@ -27,6 +27,8 @@ type Portal struct {
 	params []vector.Datum
 	// announce makes it describe its rows to the client before it sends any.
 	announce bool
+	// locksLazily makes it lock only the rows that are fetched, at the price of never running again on a newer snapshot.
+	locksLazily bool
 	// depth is the number of savepoints beneath it.
 	depth int
 	made  time.Time

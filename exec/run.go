@@ -156,11 +156,12 @@ func (s *Session) startQuery(portal *Portal, st *Statement, params []vector.Datu
 	return portal.run(x, params)
 }
 
-// run makes an execution the portal's. One that writes or locks rows finishes here, and the portal holds its rows.
+// run makes an execution the portal's. One that writes or locks rows finishes here, and the portal holds its
+// rows, unless that locks lazily.
 func (p *Portal) run(x *execution, params []vector.Datum) error {
 	query := x.plan.query
 	p.Columns, p.tag, p.source = query.Result, Tag{Command: query.Command, Counts: true}, x
-	if query.Writes == 0 && !query.LocksRows {
+	if x.Interleaved = p.locksLazily; query.Writes == 0 && (!query.LocksRows || p.locksLazily) {
 		return x.start(params)
 	}
 	rows, count, err := x.complete(params, query.Result != nil)

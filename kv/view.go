@@ -41,6 +41,23 @@ func (v *View) overlay(id TableID) *overlay {
 	return v.txn.overlays[id].asOf(v.mark.write)
 }
 
+// Superseded reports whether the transaction has written a key since the view was opened. It is ErrStale if that cannot
+// be told, because an earlier write of the key has since been moved to disk.
+func (v *View) Superseded(id TableID, key string) (bool, error) {
+	now, then := v.txn.overlays[id], v.overlay(id)
+	if _, written, err := now.find(key, newest); !written || err != nil {
+		return false, err
+	}
+	if w := now.memory.find(key, newest); w != nil || now == then {
+		return w != nil && w.number > v.mark.write, nil
+	}
+	_, earlier, err := then.find(key, v.mark.write)
+	if earlier && err == nil {
+		err = ErrStale
+	}
+	return true, err
+}
+
 func (v *View) noteRead(id TableID, span codec.Span, point bool) {
 	if t := v.txn; t != nil && !v.unrecorded && (t.Isolation == Serializable || t.Isolation == SnapshotIsolation && !t.Pinned) {
 		t.reads.add(id, span, point)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tarn/tarn/exec/expr"
+	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/lock"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/pgerror"
@@ -59,6 +60,12 @@ func (l *lockRows) Next(want int) (*vector.Batch, error) {
 func (l *lockRows) lock(keys *vector.Batch, row int) (locked bool, err error) {
 	for i, want := range l.locks {
 		key := strings.Clone(keys.Cols[i].Get(row).Str)
+		if l.Interleaved {
+			// As in PostgreSQL, a row that a later statement has changed is no longer there to lock.
+			if gone, err := l.view.Superseded(want.Table.Storage, key); gone || err != nil {
+				return false, err
+			}
+		}
 		err := l.Txn.LockRow(l.Ctx, want.Table.Storage, key, want.Mode, want.Policy == plan.Wait)
 		switch {
 		case errors.Is(err, lock.ErrBusy) && want.Policy == plan.SkipLocked:
@@ -67,6 +74,8 @@ func (l *lockRows) lock(keys *vector.Batch, row int) (locked bool, err error) {
 			return false, pgerror.New(pgerror.LockNotAvailable, `could not obtain lock on row in relation "%s"`, want.Table.Name)
 		case err != nil:
 			return false, err
+		case l.Interleaved && l.Txn.Stale():
+			return false, kv.ErrStale // The client has seen rows, so it cannot run again.
 		}
 	}
 	return true, nil

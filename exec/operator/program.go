@@ -51,6 +51,8 @@ type Program struct {
 	*Config
 	// Profile, if the program was built with one, counts what each node does.
 	Profile Profile
+	// Interleaved means that other statements of the transaction run between the calls of Next.
+	Interleaved bool
 
 	query   *plan.Query
 	root    Operator
