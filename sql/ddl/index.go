@@ -34,6 +34,7 @@ func (d *definer) createIndex(n *pg.IndexStmt) {
 	if e.kind() != catalog.TableKind {
 		failWith(pgerror.WrongObjectType, `cannot create index on relation "%s"`, e.name())
 	}
+	d.requireChecked(e.Relation)
 	a := d.alter(e.Relation)
 	index := a.readIndex(n)
 	if index.Name != "" && !d.claimRelation(e.Parent, index.Name, catalog.IndexKind, n.IfNotExists) {
