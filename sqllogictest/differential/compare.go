@@ -69,9 +69,10 @@ func isOpen(st statement, reference, subject client.Result) bool {
 }
 
 // isDataError reports whether an error comes of evaluating an expression on some row. PostgreSQL files the cast of NaN to
-// an integer under "not supported".
+// an integer, and arrays of too many dimensions, under "not supported".
 func isDataError(err *pgconn.PgError) bool {
-	return err.Code == "21000" || strings.HasPrefix(err.Code, "22") || err.Code == "0A000" && strings.HasPrefix(err.Message, "cannot convert")
+	return err.Code == "21000" || strings.HasPrefix(err.Code, "22") ||
+		err.Code == "0A000" && (strings.HasPrefix(err.Message, "cannot convert") || strings.Contains(err.Message, "multidimensional"))
 }
 
 func isViolation(err *pgconn.PgError) bool { return strings.HasPrefix(err.Code, "23") }

@@ -9,8 +9,9 @@
 // One freedom remains. A few statements use operations that can fail in a row or branch that need not be evaluated, and
 // for those alone a data exception on one side is no difference.
 //
-// Three faults of PostgreSQL 18's are also kept out: an unbounded range contains NULL, right() overflows on the least
-// integer, and min or max read from an index fails under WITH TIES.
+// Four faults of PostgreSQL 18's are also kept out: an unbounded range contains NULL, right() overflows on the least
+// integer, min or max read from an index fails under WITH TIES, and a computed key of a grouping set is confused with
+// whatever it folds to.
 //
 // Both servers must sort text by code point, as the locale C.UTF-8 does.
 package differential

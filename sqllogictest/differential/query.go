@@ -88,8 +88,8 @@ func (g *generator) group(s scope, wanted []*sqlType) (string, scope) {
 	grouped := scope{outer: s.outer, rows: s.rows, depth: s.depth}
 	clause := ""
 	if g.chance(75) {
-		keys := some(g, 3, s.columns)
-		if t := pick(g, wanted...); g.chance(40) {
+		keys, sets := some(g, 3, s.columns), g.chance(25) && s.rows*8 <= maxWork
+		if t := pick(g, wanted...); g.chance(40) && !sets {
 			computed := g.apply(scope{columns: s.columns}, t, 1)
 			// A constant in GROUP BY might be read as a position.
 			if slices.ContainsFunc(s.columns, func(c column) bool { return strings.Contains(computed, c.sql) }) {
@@ -100,7 +100,7 @@ func (g *generator) group(s scope, wanted []*sqlType) (string, scope) {
 		for _, key := range keys {
 			grouped.columns = append(grouped.columns, column{key.typ.canonicalize(key.sql), key.typ, key.local})
 		}
-		if g.chance(25) && s.rows*8 <= maxWork {
+		if sets {
 			clause, grouped.rows = " GROUP BY "+g.groupingSets(names), s.rows*8
 			grouped.columns = append(grouped.columns, column{"grouping(" + list(names) + ")", int4Type, true})
 		} else {
