@@ -12,6 +12,8 @@ import (
 
 // A Reader turns the morsels of a scan into batches, on one goroutine.
 type Reader struct {
+	Sieves []Sieve
+
 	columns []schema.Column
 	decoder *schema.Decoder
 	// all has a vector for every column, and out just those that the caller wants; the rest only serve bounds.
@@ -24,6 +26,7 @@ type Reader struct {
 
 	// Within a block:
 	hidden bitmap
+	bounds []boundState
 	rows   segment.Rows
 	// Within rows in memory:
 	hot *skiplist.Node[chain]
@@ -43,6 +46,8 @@ func NewReader(columns []schema.Column, wanted int) *Reader {
 // Attach makes r one of the readers of a started scan, or with nil of none.
 func (r *Reader) Attach(s *Scan) {
 	r.scan, r.morsel, r.reading, r.hot, r.own = s, morsel{}, false, nil, nil
+	clear(r.bounds)
+	r.bounds = r.bounds[:0]
 }
 
 // Next returns up to limit rows, valid until the next call, or nil at the end. A batch may be empty, so that the
@@ -83,8 +88,10 @@ func (r *Reader) openMorsel() (worthReading bool, err error) {
 			return false, nil
 		}
 	}
-	r.hidden, err = s.hidden(m, r.hidden)
-	return true, err
+	if r.hidden, err = s.hidden(m, r.hidden); err != nil {
+		return false, err
+	}
+	return true, r.loadBounds()
 }
 
 func firstIn[V any](list *skiplist.List[V], s *Scan) *skiplist.Node[V] {
@@ -126,12 +133,10 @@ func (r *Reader) readMemory(limit int) error {
 		}
 	}
 	r.reading = r.hot != nil || r.own != nil
-
-	r.out.Rows = r.rows.Within(s.bounds, r.all, r.out.Cols)
-	return nil
+	return r.siftMemory()
 }
 
-// readBlock narrows the next rows of the block by the bounds, and only then decodes the other columns of those left.
+// readBlock narrows the next rows of the block by the bounds and the sieves, and only then decodes the other columns of those left.
 func (r *Reader) readBlock(limit int) error {
 	s, m, rows := r.scan, &r.morsel, &r.rows
 	n := min(limit, m.to-m.from)
@@ -141,17 +146,11 @@ func (r *Reader) readBlock(limit int) error {
 		rows.From, rows.To, m.from = m.from, m.from+n, m.from+n
 	}
 	r.reading = m.from < m.to
-	for i := 0; i < len(s.bounds) && rows.Len() > 0; i++ {
-		if at, ok := m.part.Locate(r.columns[s.bounds[i].Column].ID); ok {
-			c, err := m.part.Column(m.block, at)
-			if err != nil {
-				return err
-			}
-			c.Filter(&s.bounds[i], rows)
-		}
-	}
-	if len(r.hidden) > 0 {
+	if r.applyBounds(); len(r.hidden) > 0 {
 		rows.DropMarked(r.hidden)
+	}
+	if err := r.siftBlock(); err != nil {
+		return err
 	}
 	if s.reverse {
 		rows.Narrow()
@@ -180,7 +179,7 @@ func (r *Reader) readColumn(column *schema.Column, out *vector.Vector) (err erro
 	} else if at, ok := p.Locate(column.ID); ok {
 		c, err = p.Column(block, at)
 	} else {
-		out.Fill(column.MissingValue(), r.out.Rows)
+		out.Fill(column.MissingValue(), r.rows.Len())
 		return nil
 	}
 	if err != nil {

@@ -158,6 +158,8 @@ func (d *describer) fill(s *step, n plan.Node) {
 	case *plan.Probe:
 		s.call("Hash Lookup")
 		s.detail("Hash Cond", d.equalities(n.Keys, n.Values))
+	case *plan.Collect:
+		s.call("Materialize")
 	case *plan.Aggregate:
 		d.aggregate(s, n)
 	case *plan.Window:
@@ -209,6 +211,7 @@ func (d *describer) expand(s *step, n *plan.Expand) {
 
 var joinKinds = [...]string{
 	plan.Inner: "Inner", plan.Left: "Left", plan.Right: "Right", plan.Full: "Full", plan.Semi: "Semi", plan.Anti: "Anti",
+	plan.RightSemi: "Right Semi", plan.RightAnti: "Right Anti",
 }
 
 func (d *describer) join(s *step, n *plan.Join) {

@@ -26,8 +26,13 @@ func (d *describer) scan(s *step, n *plan.Scan) {
 	}
 	s.on("Relation Name", n.Table.Name, n.Alias)
 	s.detail("Storage Filter", conjunction(each(n.Bounds, func(b plan.Bound) string {
+		if b.Among != nil {
+			return infix(d.column(b.Col), "IN", "keys of "+d.column(b.Among.Source))
+		}
 		return infix(d.column(b.Col), comparisonSymbols[b.Comparison], d.expr(b.Value))
 	})))
+	s.detail("Filter", d.conditions(n.Tests))
+	s.closed = n.Tests != nil
 }
 
 func (d *describer) indexCondition(a *plan.Access) string {

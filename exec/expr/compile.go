@@ -132,6 +132,8 @@ type Compiler struct {
 
 	layout []plan.ColumnID
 	bound  *binding
+	// withinEntry means that an enclosing expression is already evaluated once per entry of a dictionary.
+	withinEntry bool
 }
 
 // A binding gives a value to a column that is not in the batch: one of an enclosing query, or of a Let.
@@ -144,7 +146,7 @@ type binding struct {
 
 // Over returns a compiler for batches with these columns.
 func (c Compiler) Over(layout []plan.ColumnID) Compiler {
-	c.layout = layout
+	c.layout, c.withinEntry = layout, false
 	return c
 }
 
@@ -180,7 +182,12 @@ func (c Compiler) Column(id plan.ColumnID, kind vector.Kind) Evaluator {
 
 func (c Compiler) compile(e *plan.Expr) (evaluator Evaluator, constant bool) {
 	kind := e.Type.Kind()
-	switch e = e.Bare(); e.Op {
+	if e = e.Bare(); len(e.Args) > 0 && !c.withinEntry {
+		if at := c.soleStringColumn(e); at >= 0 {
+			return c.perEntry(e, at), false
+		}
+	}
+	switch e.Op {
 	case plan.OpColumn:
 		return c.Column(e.Column, kind), false
 	case plan.OpConst:

@@ -1,9 +1,17 @@
 package hashtable
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
-// An intMap numbers integers, by open addressing. It holds no pointers for the collector to trace.
+// An intMap numbers integers: in an array while they lie close together, as most keys do, and else by open addressing.
+// It holds no pointers for the collector to trace.
 type intMap struct {
+	// direct, unless nil, has the id plus one of each key from base on.
+	direct []int32
+	base   int64
+
 	slots []slot
 	shift uint8
 	count int32
@@ -19,6 +27,11 @@ const (
 	golden = 0x9e3779b97f4a7c15
 	// While a map fits the processor's cache it is kept sparse, since a collision costs a mispredicted branch.
 	sparseSlots = 1 << 14
+
+	// An array may have so many places for each key, or boldPlaces once a full batch shows that the job is large.
+	placesPerKey = 24
+	boldPlaces   = 1 << 18
+	boldRows     = 1024
 )
 
 func home(key int64, shift uint8) uint64 { return uint64(key) * golden >> (shift & 63) }
@@ -29,55 +42,168 @@ func (m *intMap) reserve() int32 {
 	return m.count - 1
 }
 
-// number is id for many keys. Its loop handles only the common case, a key in its first slot.
+// number is id for many keys. Its loops handle only the common cases.
 func (m *intMap) number(keys []int64, ids []int32, insert bool) {
-	if m.slots == nil && insert {
-		m.grow()
-	}
-	slots, shift, keys := m.slots, m.shift, keys[:len(ids)]
-	for i, key := range keys {
-		if at := home(key, shift); at < uint64(len(slots)) {
-			if s := slots[at]; s.key == key && s.id != 0 || s.id == 0 && !insert {
-				ids[i] = s.id - 1
-				continue
-			}
+	keys = keys[:len(ids)]
+	for done := 0; done < len(keys); {
+		switch {
+		case !insert && m.slots == nil:
+			m.findDirect(keys, ids)
+			return
+		case m.slots != nil:
+			done += m.numberHashed(keys[done:], ids[done:], insert)
+		default:
+			done += m.insertDirect(keys[done:], ids[done:])
 		}
-		ids[i] = m.id(key, insert)
-		slots, shift = m.slots, m.shift
+		if done < len(keys) {
+			m.makeRoom(keys[done:])
+		}
 	}
+}
+
+func (m *intMap) findDirect(keys []int64, ids []int32) {
+	direct, base, ids := m.direct, m.base, ids[:len(keys)]
+	for i, key := range keys {
+		if at := uint64(key - base); at < uint64(len(direct)) {
+			ids[i] = direct[at] - 1
+		} else {
+			ids[i] = Absent
+		}
+	}
+}
+
+// insertDirect stops at a key that has no place, and returns how many it has numbered.
+func (m *intMap) insertDirect(keys []int64, ids []int32) int {
+	direct, base, count, ids := m.direct, m.base, m.count, ids[:len(keys)]
+	for i, key := range keys {
+		at := uint64(key - base)
+		if at >= uint64(len(direct)) {
+			m.count = count
+			return i
+		}
+		id := direct[at]
+		if id == 0 {
+			count++
+			id, direct[at] = count, count
+		}
+		ids[i] = id - 1
+	}
+	m.count = count
+	return len(keys)
+}
+
+// numberHashed stops at a new key for which there is no room, and returns how many it has numbered.
+func (m *intMap) numberHashed(keys []int64, ids []int32, insert bool) int {
+	slots, shift, mask, ids := m.slots, m.shift, uint64(len(m.slots)-1), ids[:len(keys)]
+	for i, key := range keys {
+		at := home(key, shift)
+		for slots[at&mask].id != 0 && slots[at&mask].key != key {
+			at++
+		}
+		s := &slots[at&mask]
+		if s.id == 0 && insert {
+			if int(m.count) >= capacity(len(slots)) {
+				return i
+			}
+			*s = slot{key, m.reserve() + 1}
+		}
+		ids[i] = s.id - 1
+	}
+	return len(keys)
+}
+
+func capacity(slots int) int {
+	if slots < sparseSlots {
+		return slots / 4
+	}
+	return slots / 2
 }
 
 func (m *intMap) id(key int64, insert bool) int32 {
-	n := len(m.slots)
-	if insert && (2*int(m.count) >= n || n < sparseSlots && 4*int(m.count) >= n) {
-		m.grow()
-	} else if n == 0 {
-		return Absent
-	}
-	s := m.probe(key)
-	if s.id == 0 && insert {
-		*s = slot{key, m.reserve() + 1}
-	}
-	return s.id - 1
+	keys, ids := [1]int64{key}, [1]int32{}
+	m.number(keys[:], ids[:], insert)
+	return ids[0]
 }
 
-// probe returns the key's slot, or the empty one where it belongs.
-func (m *intMap) probe(key int64) *slot {
-	mask := uint64(len(m.slots) - 1)
-	at := home(key, m.shift)
-	for m.slots[at].id != 0 && m.slots[at].key != key {
-		at = (at + 1) & mask
-	}
-	return &m.slots[at]
-}
-
-func (m *intMap) grow() {
-	old := m.slots
-	m.slots = make([]slot, max(16, 2*len(old)))
-	m.shift = uint8(64 - bits.TrailingZeros(uint(len(m.slots))))
-	for _, s := range old {
-		if s.id != 0 {
-			*m.probe(s.key) = s
+// all yields each key with its id plus one.
+func (m *intMap) all(yield func(int64, int32) bool) {
+	for at, id := range m.direct {
+		if id != 0 && !yield(m.base+int64(at), id) {
+			return
 		}
 	}
+	for _, s := range m.slots {
+		if s.id != 0 && !yield(s.key, s.id) {
+			return
+		}
+	}
+}
+
+// makeRoom lays the map out again, with room for at least the first of the coming keys.
+func (m *intMap) makeRoom(coming []int64) {
+	old, lo, hi := *m, slices.Min(coming), slices.Max(coming)
+	for key := range old.all {
+		lo, hi = min(lo, key), max(hi, key)
+	}
+	places := placesPerKey * uint64(int(m.count)+len(coming))
+	if len(coming) >= boldRows {
+		places = max(places, boldPlaces)
+	}
+	if spread := uint64(hi - lo); spread < places {
+		// Keys that have once left the array tend to go on that way. Positions wrap around as the keys do.
+		size := spread + 1
+		if m.base = lo; m.count > 0 {
+			m.base, size = lo-int64(size/4), 2*size+placesPerKey
+		}
+		m.direct, m.slots = make([]int32, size), nil
+		for key, id := range old.all {
+			m.direct[key-m.base] = id
+		}
+		return
+	}
+	size := max(16, 2*len(m.slots))
+	for capacity(size) <= int(m.count)+len(coming)/4 {
+		size *= 2
+	}
+	m.direct, m.slots, m.shift = nil, make([]slot, size), uint8(64-bits.TrailingZeros(uint(size)))
+	for key, id := range old.all {
+		m.place(key, id)
+	}
+}
+
+// place stores a key that is not in the slots.
+func (m *intMap) place(key int64, id int32) {
+	mask := uint64(len(m.slots) - 1)
+	at := home(key, m.shift)
+	for m.slots[at&mask].id != 0 {
+		at++
+	}
+	m.slots[at&mask] = slot{key, id}
+}
+
+// A pairMap numbers pairs of ids. It packs them as tightly as the second allows, so that few values make a small array.
+type pairMap struct {
+	intMap
+	bits int // Of the second id.
+}
+
+// number replaces each first id by that of its pair. There are so many values of the second.
+func (m *pairMap) number(first, second []int32, values int32, scratch []int64, insert bool) {
+	if needed := bits.Len32(uint32(values)); needed > m.bits {
+		m.repack(needed + needed/4)
+	}
+	shift, second, scratch := m.bits&63, second[:len(first)], scratch[:len(first)]
+	for i, id := range first {
+		scratch[i] = int64(id)<<shift | int64(second[i]) // With an Absent half it is negative, and in no map.
+	}
+	m.intMap.number(scratch, first, insert)
+}
+
+func (m *pairMap) repack(bits int) {
+	keys := make([]int64, m.count)
+	for key, id := range m.all {
+		keys[id-1] = key>>m.bits<<min(bits, 31) | key&(1<<m.bits-1)
+	}
+	*m = pairMap{bits: min(bits, 31)}
+	m.intMap.number(keys, make([]int32, len(keys)), true)
 }

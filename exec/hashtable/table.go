@@ -10,7 +10,7 @@
 package hashtable
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/vector"
@@ -22,7 +22,7 @@ const Absent = -1
 // A Table is a set of keys. The zero value is empty. With no columns, all rows have the same key.
 type Table struct {
 	columns []column
-	pairs   []intMap // pairs[i] numbers the keys up to column i+1.
+	pairs   []pairMap // pairs[i] numbers the keys up to column i+1.
 	count   int
 	prober  Prober
 }
@@ -41,10 +41,14 @@ type Prober struct {
 	dicts     []translation
 }
 
-// A translation remembers the ids of a dictionary's entries.
+// A translation remembers the ids of a dictionary's entries, or of decimals at one scale.
 type translation struct {
 	dict *vector.Dict
 	ids  []int32 // Each id plus two, or 0 if not yet looked up.
+
+	// coefficients gives each its place in ids.
+	coefficients intMap
+	scale        int32
 }
 
 // Len is the number of keys.
@@ -53,7 +57,7 @@ func (t *Table) Len() int { return t.count }
 // Insert returns the id of each row's key, adding those that are new. The result lasts until the next call.
 func (t *Table) Insert(keys []*vector.Vector, rows int) []int32 {
 	if t.columns == nil && len(keys) > 0 {
-		t.columns, t.pairs = make([]column, len(keys)), make([]intMap, len(keys)-1)
+		t.columns, t.pairs = make([]column, len(keys)), make([]pairMap, len(keys)-1)
 	}
 	ids := t.prober.number(t, keys, rows, true)
 	switch n := len(keys); n {
@@ -107,43 +111,68 @@ func (p *Prober) number(t *Table, keys []*vector.Vector, rows int, insert bool) 
 		p.part = vector.Resize(p.part, rows)
 		p.numberColumn(&t.columns[c], keys[c], &p.dicts[c], p.part, insert)
 		p.ints = vector.Resize(p.ints, rows)
-		for i, id := range p.part {
-			p.ints[i] = int64(p.ids[i])<<32 | int64(uint32(id)) // A pair with an Absent half is in no map.
-		}
-		t.pairs[c-1].number(p.ints, p.ids, insert)
+		t.pairs[c-1].number(p.ids, p.part, t.columns[c].ints.count, p.ints, insert)
 	}
 	return p.ids
 }
 
 func (p *Prober) numberColumn(c *column, v *vector.Vector, known *translation, ids []int32, insert bool) {
-	switch {
-	case v.Kind == vector.Int && !v.HasNulls():
+	switch scale, scaled := v.Scaled(); {
+	case v.HasNulls() && slices.Contains(v.Nulls, true):
+		p.numberEach(c, v, ids, insert)
+	case v.Kind == vector.Int:
 		c.ints.number(v.Ints, ids, insert)
-		return
-	case v.Coded() != nil && !v.HasNulls():
+	case v.Coded() != nil:
 		c.numberCodes(v, known, ids, insert)
-		return
+	case scaled:
+		if known.scale != scale || len(known.ids) > translatedDecimals {
+			*known = translation{scale: scale}
+		}
+		known.coefficients.number(v.Ints, ids, true)
+		for i, place := range ids {
+			if int(place) == len(known.ids) {
+				known.ids = append(known.ids, p.decimalID(c, v.Get(i), insert))
+			}
+			ids[i] = known.ids[place]
+		}
+	case v.Kind == vector.Bytes:
+		for i, s := range v.Strings() {
+			ids[i] = c.stringID(s, insert)
+		}
+	default:
+		p.numberEach(c, v, ids, insert)
 	}
+}
+
+// translatedDecimals bounds a translation, which only saves work while values repeat.
+const translatedDecimals = 1 << 20
+
+func (p *Prober) numberEach(c *column, v *vector.Vector, ids []int32, insert bool) {
 	for i := range ids {
-		switch d := v.Get(i); {
-		case d.Null:
+		switch {
+		case v.IsNull(i):
 			if c.null == 0 && insert {
 				c.null = c.ints.reserve() + 1
 			}
 			ids[i] = c.null - 1
 		case v.Kind == vector.Int:
-			ids[i] = c.ints.id(d.Int, insert)
+			c.ints.number(v.Ints[i:], ids[i:i+1], insert)
 		case v.Kind == vector.Float:
-			ids[i] = c.ints.id(codec.OrderedFloat(d.Float), insert)
+			ids[i] = c.ints.id(codec.OrderedFloat(v.Floats[i]), insert)
 		case v.Kind == vector.Bytes:
-			ids[i] = c.stringID(d.Str, insert)
+			ids[i] = c.stringID(v.Get(i).Str, insert)
 		default:
-			p.key = codec.AppendKey(p.key[:0], v.Kind, d)
-			if ids[i] = c.stringID(codec.String(p.key), false); ids[i] == Absent && insert {
-				ids[i] = c.stringID(strings.Clone(codec.String(p.key)), true)
-			}
+			ids[i] = p.decimalID(c, v.Get(i), insert)
 		}
 	}
+}
+
+func (p *Prober) decimalID(c *column, d vector.Datum, insert bool) int32 {
+	p.key = codec.AppendKey(p.key[:0], vector.Decimal, d)
+	if id := c.stringID(codec.String(p.key), false); id != Absent || !insert {
+		return id
+	}
+	return c.stringID(string(p.key), true)
 }
 
 func (c *column) numberCodes(v *vector.Vector, known *translation, ids []int32, insert bool) {

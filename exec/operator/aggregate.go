@@ -31,8 +31,11 @@ type grouper struct {
 
 // A groupSet is the groups of one grouping set.
 type groupSet struct {
-	keys       []int // Positions among the node's.
-	picked     vector.Batch
+	keys   []int // Positions among the node's.
+	picked vector.Batch
+	// compared lists the positions in picked of the keys that tell groups apart, and comparands holds those.
+	compared   []int
+	comparands []*vector.Vector
 	normalizer expr.Normalizer
 	table      hashtable.Table
 	// values holds the keys of each group, as its first row had them.
@@ -43,7 +46,7 @@ type groupSet struct {
 
 func (b builder) aggregate(n *plan.Aggregate) Operator {
 	a := &aggregate{builder: b, node: n, input: b.build(n.Input), main: b.grouper(n), out: b.newBatch(n.Output())}
-	a.parallel = parallelSafe(n) && !slices.ContainsFunc(a.main.sets[0].states, func(s *aggregateState) bool { return !s.mergeable() })
+	a.parallel = splittable(n) && !slices.ContainsFunc(a.main.sets[0].states, func(s *aggregateState) bool { return !s.mergeable() })
 	return a
 }
 
@@ -59,11 +62,16 @@ func (b builder) grouper(n *plan.Aggregate) *grouper {
 	}
 	for _, set := range sets {
 		keys := make([]*plan.Expr, len(set))
+		var compared []int
+		var comparedKeys []*plan.Expr
 		for i, at := range set {
-			keys[i] = n.Keys[at]
+			if keys[i] = n.Keys[at]; !n.Dependent.Has(n.KeyCols[at]) {
+				compared, comparedKeys = append(compared, i), append(comparedKeys, keys[i])
+			}
 		}
 		s := &groupSet{
-			keys: set, picked: vector.Batch{Cols: make([]*vector.Vector, len(set))}, normalizer: expr.NewNormalizer(keys),
+			keys: set, picked: vector.Batch{Cols: make([]*vector.Vector, len(set))},
+			compared: compared, comparands: make([]*vector.Vector, len(compared)), normalizer: expr.NewNormalizer(comparedKeys),
 			values: vector.NewBatch(expr.Kinds(keys)), fresh: vector.NewBatch(expr.Kinds(keys)),
 		}
 		for _, call := range n.Calls {
@@ -99,7 +107,10 @@ func callInSet(n *plan.Aggregate, call *plan.AggregateCall, set []int) *plan.Agg
 // number returns the group of each row of keys, adding those that are new.
 func (s *groupSet) number(keys *vector.Batch) []int32 {
 	before := s.table.Len()
-	ids := s.table.Insert(s.normalizer.Normalize(keys.Cols), keys.Rows)
+	for i, at := range s.compared {
+		s.comparands[i] = keys.Cols[at]
+	}
+	ids := s.table.Insert(s.normalizer.Normalize(s.comparands), keys.Rows)
 	if s.table.Len() > before {
 		s.firstRows = hashtable.FirstRows(ids, before, s.firstRows)
 		s.fresh.Gather(keys, s.firstRows)

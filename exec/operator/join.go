@@ -6,6 +6,7 @@ import (
 
 	"github.com/tarn/tarn/exec/expr"
 	"github.com/tarn/tarn/exec/hashtable"
+	"github.com/tarn/tarn/kv/segment"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/plan"
 )
@@ -25,6 +26,9 @@ type joinTable struct {
 	index hashtable.Table
 	// first has the first row of each key, and next the following one of each row.
 	first, next []int32
+	// unique means that each row has a key of its own, whose id is so its position.
+	unique  bool
+	filters []*keyFilter
 }
 
 func (b builder) joinTable(n plan.Node, keys []*plan.Expr) *joinTable {
@@ -39,6 +43,9 @@ func (b builder) joinTable(n plan.Node, keys []*plan.Expr) *joinTable {
 func (t *joinTable) close() {
 	t.rows.Clear()
 	t.index, t.first, t.next, t.built = hashtable.Table{}, nil, nil, false
+	for _, f := range t.filters {
+		f.keys = nil
+	}
 }
 
 // build reports whether it had anything to do.
@@ -47,43 +54,47 @@ func (t *joinTable) build() (fresh bool, err error) {
 		return false, nil
 	}
 	t.close()
-	var mu sync.Mutex
-	add := func(batch *vector.Batch) error {
-		mu.Lock()
-		defer mu.Unlock()
-		keys, err := t.keys.Comparable(batch, nil)
-		if err != nil {
-			return err
-		}
-		t.next = append(t.next, t.index.Insert(keys, batch.Rows)...)
-		for _, key := range keys {
-			for i, null := range key.Nulls {
-				if null {
-					t.next[t.rows.Rows+i] = none // NULL equals nothing.
-				}
-			}
-		}
-		t.rows.Append(batch)
-		return nil
-	}
-	if err := t.drainInParallel(t.input, func() func(*vector.Batch) error { return add }); err != nil {
+	if err := t.gather(t.input, func(batch *vector.Batch) error { t.rows.Append(batch); return nil }); err != nil {
 		return false, err
 	}
-	t.first = slices.Repeat([]int32{none}, t.index.Len())
+	for _, f := range t.filters {
+		f.keys = segment.NewIntSet(t.rows.Cols[f.column])
+	}
+	if t.rows.Rows > 0 {
+		err = t.link()
+	}
+	t.built = err == nil
+	return true, err
+}
+
+// link numbers the keys all at once, when their range is known, and chains the rows of each.
+func (t *joinTable) link() error {
+	keys, err := t.keys.Comparable(t.rows, nil)
+	if err != nil {
+		return err
+	}
+	t.next = t.index.Insert(keys, t.rows.Rows)
+	t.first, t.unique = slices.Repeat([]int32{none}, t.index.Len()), t.index.Len() == t.rows.Rows
+	for _, key := range keys {
+		for row, null := range key.Nulls {
+			if null {
+				t.next[row], t.unique = none, false // NULL equals nothing.
+			}
+		}
+	}
 	for row, id := range slices.Backward(t.next) {
 		if id != none {
 			t.next[row], t.first[id] = t.first[id], int32(row)
 		}
 	}
-	t.built = true
-	return true, nil
+	return t.Interrupted()
 }
 
 // heads replaces the ids of keys by their first rows.
 func (t *joinTable) heads(ids []int32) []int32 {
-	for i, id := range ids {
-		if id != hashtable.Absent {
-			ids[i] = t.first[id]
+	for i := 0; i < len(ids) && !t.unique; i++ {
+		if ids[i] != hashtable.Absent {
+			ids[i] = t.first[ids[i]]
 		}
 	}
 	return ids
@@ -93,12 +104,14 @@ func (t *joinTable) heads(ids []int32) []int32 {
 type pairing struct {
 	// from has, for each column, its position in the left batch, or the complement of that in the right.
 	from    []int
+	own     []*vector.Vector // The columns of out, where those are not the left batch's.
 	out     *vector.Batch
 	present []int32
 }
 
 func (b builder) pairing(cols []plan.ColumnID, n *plan.Join) pairing {
 	p := pairing{out: b.newBatch(cols)}
+	p.own = slices.Clone(p.out.Cols)
 	left, right := n.Left.Output(), n.Right.Output()
 	for _, id := range cols {
 		at := slices.Index(left, id)
@@ -121,8 +134,12 @@ func (p *pairing) gather(left, right *vector.Batch, leftRows, rightRows []int32,
 		}
 		rows = p.present
 	}
+	whole := left != nil && isSequence(leftRows, left.Rows)
+	copy(p.out.Cols, p.own)
 	for i, at := range p.from {
 		switch col := p.out.Cols[i]; {
+		case at >= 0 && whole:
+			p.out.Cols[i] = left.Cols[at]
 		case at >= 0 && left != nil:
 			col.Gather(left.Cols[at], leftRows)
 		case at >= 0 || right.Rows == 0:
@@ -138,6 +155,18 @@ func (p *pairing) gather(left, right *vector.Batch, leftRows, rightRows []int32,
 		}
 	}
 	return p.out
+}
+
+// isSequence reports whether rows is each of the first n, once.
+func isSequence(rows []int32, n int) bool {
+	if len(rows) != n {
+		return false
+	}
+	var strays int32
+	for i, row := range rows {
+		strays |= row ^ int32(i)
+	}
+	return strays == 0
 }
 
 // hashJoin streams the left side past a table of the right. With no keys, that is a nested loop.
@@ -160,10 +189,31 @@ type hashJoin struct {
 	leftRows, rightRows []int32
 	merged              [2][]int32
 
-	// For a right or full join: the right rows that have matched, and how far the others have been returned.
+	// For a join that sweeps the right side: the rows that have matched, and how far the sweep has come.
 	used     []bool
+	sweep    *sweep
 	leftDone bool
 	swept    int
+}
+
+// A sweep lets the last of a join's workers return the right rows, with what all of them have found.
+type sweep struct {
+	sync.Mutex
+	working int
+	used    []bool
+}
+
+// leave returns the rows that any worker has matched, to the last that calls it.
+func (s *sweep) leave(used []bool) []bool {
+	s.Lock()
+	defer s.Unlock()
+	for row, matched := range s.used {
+		used[row] = used[row] || matched
+	}
+	if s.used, s.working = used, s.working-1; s.working > 0 {
+		return nil
+	}
+	return used
 }
 
 func (b builder) hashJoin(n *plan.Join, left Operator, table *joinTable) *hashJoin {
@@ -175,8 +225,6 @@ func (b builder) hashJoin(n *plan.Join, left Operator, table *joinTable) *hashJo
 	}
 }
 
-func (j *hashJoin) keepsRight() bool { return j.node.Kind == plan.Right || j.node.Kind == plan.Full }
-
 func (j *hashJoin) Open() error {
 	j.table.built = j.table.built && j.table.lasting
 	if fresh, err := j.table.build(); err != nil {
@@ -184,25 +232,32 @@ func (j *hashJoin) Open() error {
 	} else if fresh {
 		j.prober.Forget()
 	}
-	if j.batch, j.swept = nil, 0; j.keepsRight() {
-		j.used = vector.Resize(j.used, j.table.rows.Rows)
-		clear(j.used)
-	}
+	j.batch, j.swept, j.used = nil, 0, nil
 	kind := j.node.Kind
-	if j.leftDone = j.table.rows.Rows == 0 && (kind == plan.Inner || kind == plan.Semi || kind == plan.Right); j.leftDone {
+	if j.leftDone = j.table.rows.Rows == 0 && kind != plan.Left && kind != plan.Full && kind != plan.Anti; j.leftDone {
 		return nil
+	}
+	if kind.SweepsRight() {
+		j.used, j.sweep = make([]bool, j.table.rows.Rows), &sweep{working: 1}
 	}
 	return j.left.Open()
 }
 
 func (j *hashJoin) ways() (int, error) {
-	if j.leftDone || j.keepsRight() || !parallelSafe(j.node) {
+	if j.leftDone || !splittable(j.node) {
 		return 1, nil
 	}
 	return waysOf(j.left)
 }
 
-func (j *hashJoin) split() Operator { return j.hashJoin(j.node, splitOf(j.left), j.table) }
+func (j *hashJoin) split() Operator {
+	other := j.hashJoin(j.node, splitOf(j.left), j.table)
+	if j.sweep != nil {
+		other.used, other.sweep = make([]bool, len(j.used)), j.sweep
+		j.sweep.working++
+	}
+	return other
+}
 
 func (j *hashJoin) Next(want int) (*vector.Batch, error) {
 	for ; !j.leftDone; want = min(2*want, j.BatchRows) {
@@ -221,8 +276,8 @@ func (j *hashJoin) Next(want int) (*vector.Batch, error) {
 		}
 	}
 	j.rightRows = j.rightRows[:0]
-	for ; j.keepsRight() && j.swept < len(j.used) && len(j.rightRows) < want; j.swept++ {
-		if !j.used[j.swept] {
+	for ; j.swept < len(j.used) && len(j.rightRows) < want; j.swept++ {
+		if j.used[j.swept] == (j.node.Kind == plan.RightSemi) {
 			j.rightRows = append(j.rightRows, int32(j.swept))
 		}
 	}
@@ -235,6 +290,9 @@ func (j *hashJoin) Next(want int) (*vector.Batch, error) {
 func (j *hashJoin) loadLeft(want int) (err error) {
 	j.batch, err = j.left.Next(want)
 	if j.leftDone = j.batch == nil; j.leftDone || err != nil {
+		if j.sweep != nil {
+			j.used = j.sweep.leave(j.used)
+		}
 		return err
 	}
 	keys, err := j.keys.Comparable(j.batch, nil)
@@ -247,14 +305,31 @@ func (j *hashJoin) loadLeft(want int) (err error) {
 	return nil
 }
 
-// match finds the next pairs that satisfy the join.
-func (j *hashJoin) match(limit int) error {
-	left, right, next := j.leftRows[:0], j.rightRows[:0], j.table.next
-	existence := j.node.Kind >= plan.Semi
+// candidates pairs the next left rows with the right rows of their keys.
+func (j *hashJoin) candidates(limit int) (left, right []int32) {
+	kind, next := j.node.Kind, j.table.next
+	existence := kind == plan.Semi || kind == plan.Anti
+	if heads := j.heads; j.table.unique && !existence && len(heads) <= limit {
+		left, right = vector.Resize(j.leftRows, len(heads)), vector.Resize(j.rightRows, len(heads))
+		n := 0
+		for row := j.row; row < len(heads); row++ {
+			left[n], right[n] = int32(row), heads[row]
+			n += int(vector.BoolInt(heads[row] != none))
+		}
+		j.row = len(heads)
+		return left[:n], right[:n]
+	}
+	left, right = j.leftRows[:0], j.rightRows[:0]
 	for ; j.row < len(j.heads); j.row++ {
 		candidate := j.heads[j.row]
 		if existence && (j.matched[j.row] || j.condition.Empty()) {
 			j.matched[j.row] = j.matched[j.row] || candidate != none
+			continue
+		}
+		if kind >= plan.RightSemi && j.condition.Empty() {
+			for ; candidate != none && !j.used[candidate]; candidate = next[candidate] {
+				j.used[candidate] = true
+			}
 			continue
 		}
 		for ; candidate != none && len(left) < limit; candidate = next[candidate] {
@@ -265,6 +340,12 @@ func (j *hashJoin) match(limit int) error {
 			break
 		}
 	}
+	return left, right
+}
+
+// match finds the next pairs that satisfy the join.
+func (j *hashJoin) match(limit int) error {
+	left, right := j.candidates(limit)
 	if len(left) > 0 && !j.condition.Empty() {
 		passed, err := j.condition.Select(j.tested.gather(j.batch, j.table.rows, left, right, false))
 		if err != nil {
@@ -282,12 +363,15 @@ func (j *hashJoin) match(limit int) error {
 // finishRows turns the matches into the pairs to return, now that the left rows from from to j.row have had all theirs.
 func (j *hashJoin) finishRows(from int) {
 	kind := j.node.Kind
-	if j.keepsRight() {
+	if kind.SweepsRight() {
 		for _, row := range j.rightRows {
 			j.used[row] = true
 		}
 	}
-	if kind == plan.Inner || kind == plan.Right {
+	if kind >= plan.RightSemi {
+		j.leftRows = j.leftRows[:0]
+	}
+	if kind == plan.Inner || kind == plan.Right || kind >= plan.RightSemi {
 		return
 	}
 	for _, row := range j.leftRows {

@@ -27,15 +27,30 @@ func waysOf(op Operator) (int, error) {
 
 func splitOf(op Operator) Operator { return op.(splitter).split() }
 
-// parallelSafe reports whether the expressions of a node may be evaluated by workers.
-func parallelSafe(n plan.Node) bool {
-	safe := true
-	n.Exprs(func(e **plan.Expr) {
-		safe = safe && !(*e).Contains(func(x *plan.Expr) bool {
-			return x.Subquery != nil || x.Func != nil && (x.Func.UsesSession || x.Func.Volatility == builtin.Volatile)
-		})
+// parallelSafe reports whether expressions may be evaluated by workers.
+func parallelSafe(exprs ...*plan.Expr) bool {
+	return !plan.And(exprs...).Contains(func(x *plan.Expr) bool {
+		return x.Subquery != nil || x.Func != nil && (x.Func.UsesSession || x.Func.Volatility == builtin.Volatile)
 	})
+}
+
+// splittable is parallelSafe for all of a node's.
+func splittable(n plan.Node) bool {
+	safe := true
+	n.Exprs(func(e **plan.Expr) { safe = safe && parallelSafe(*e) })
 	return safe
+}
+
+// gather is drain for a consumer that takes one batch at a time, and in any order.
+func (p *Program) gather(input Operator, consume func(*vector.Batch) error) error {
+	var mu sync.Mutex
+	return p.drainInParallel(input, func() func(*vector.Batch) error {
+		return func(batch *vector.Batch) error {
+			mu.Lock()
+			defer mu.Unlock()
+			return consume(batch)
+		}
+	})
 }
 
 // drainInParallel is drain on as many goroutines as the input allows. Each gets its own consumer from newConsumer,

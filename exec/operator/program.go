@@ -80,7 +80,7 @@ type rowID struct {
 // Build makes the operators of a query. Profile may be nil.
 func Build(config *Config, query *plan.Query, profile Profile) *Program {
 	p := &Program{Config: config, Frame: expr.Frame{Env: config.Env, Session: config.Session}, query: query, Profile: profile}
-	b := builder{Program: p, spools: map[*plan.CTE]*spool{}}
+	b := builder{Program: p, spools: map[*plan.CTE]*spool{}, keyFilters: map[*plan.KeyFilter]*keyFilter{}}
 	b.compiler = expr.Compiler{Frame: &p.Frame, Subquery: b.subquery}
 	p.root = b.build(query.Root)
 	return p
@@ -125,8 +125,9 @@ func (p *Program) Stop() {
 // A builder makes operators within one nest of enclosing queries.
 type builder struct {
 	*Program
-	compiler expr.Compiler
-	spools   map[*plan.CTE]*spool
+	compiler   expr.Compiler
+	spools     map[*plan.CTE]*spool
+	keyFilters map[*plan.KeyFilter]*keyFilter
 }
 
 // over returns a compiler for the batches of a node.
@@ -164,7 +165,9 @@ func (b builder) operatorFor(n plan.Node) Operator {
 		if n.Lateral() {
 			return b.apply(n)
 		}
-		return b.hashJoin(n, b.build(n.Left), b.joinTable(n.Right, n.RightKeys))
+		return b.hashJoin(n, b.build(n.Left), b.publishing(b.joinTable(n.Right, n.RightKeys), n.Right, n.Filters))
+	case *plan.Collect:
+		return b.collect(n)
 	case *plan.Probe:
 		return b.probe(n)
 	case *plan.Aggregate:

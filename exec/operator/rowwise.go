@@ -62,7 +62,7 @@ func (f *filter) Next(want int) (*vector.Batch, error) {
 }
 
 func (f *filter) ways() (int, error) {
-	if f.shut || !parallelSafe(f.node) {
+	if f.shut || !splittable(f.node) {
 		return 1, nil
 	}
 	return waysOf(f.input)
@@ -97,7 +97,7 @@ func (p *project) Next(want int) (*vector.Batch, error) {
 }
 
 func (p *project) ways() (int, error) {
-	if !parallelSafe(p.node) {
+	if !splittable(p.node) {
 		return 1, nil
 	}
 	return waysOf(p.input)

@@ -88,12 +88,20 @@ func (r *spanReader) close() {
 type bounder struct {
 	values      []expr.Evaluator
 	comparisons []builtin.Comparison
+	filters     []*keyFilter // For each bound that has no value.
 	bounds      []segment.Bound
 }
 
 // eval reports whether any row can pass.
 func (b *bounder) eval() (possible bool, err error) {
 	for i, e := range b.values {
+		if bound := &b.bounds[i]; e == nil {
+			keys := b.filters[i].keys
+			if bound.Lo, bound.Hi, bound.Among = vector.IntDatum(keys.Min), vector.IntDatum(keys.Max), keys; keys.Min > keys.Max {
+				return false, nil
+			}
+			continue
+		}
 		value, err := expr.Value(e)
 		if value.Null {
 			return false, err
@@ -113,7 +121,7 @@ func (b *bounder) eval() (possible bool, err error) {
 
 func (b builder) scan(n *plan.Scan) Operator {
 	a := b.access(n.Access)
-	byKey := a.point || n.Access != nil && !n.Access.Key.Index.Primary
+	byKey := n.ByRow()
 	columns := slices.Clone(n.Stored)
 	var bounds bounder
 	for _, bound := range n.Bounds {
@@ -125,10 +133,12 @@ func (b builder) scan(n *plan.Scan) Operator {
 			at++ // The key comes first.
 		}
 		bounds.values, bounds.comparisons = append(bounds.values, b.compiler.Over(nil).Compile(bound.Value)), append(bounds.comparisons, bound.Comparison)
-		bounds.bounds = append(bounds.bounds, segment.Bound{Column: at})
+		bounds.bounds, bounds.filters = append(bounds.bounds, segment.Bound{Column: at}), append(bounds.filters, b.keyFilter(bound.Among))
 	}
 	if !byKey {
-		return &tableScan{b.newSpanReader(n.Table.Storage, columns, len(n.Cols), a, bounds.bounds), bounds}
+		s := &tableScan{b.newSpanReader(n.Table.Storage, columns, len(n.Cols), a, bounds.bounds), bounds, b, n}
+		s.addSieves()
+		return s
 	}
 	f := &fetch{
 		Program: b.Program, access: a, bounder: bounds, rows: kv.NewLookup(n.Table.Storage, columns), all: vector.NewBatch(schema.Kinds(columns)),
@@ -149,6 +159,23 @@ func (b builder) scan(n *plan.Scan) Operator {
 type tableScan struct {
 	*spanReader
 	bounder bounder
+	builder builder
+	node    *plan.Scan
+}
+
+// addSieves makes the reader test each condition as soon as it has decoded the columns of that one.
+func (s *tableScan) addSieves() {
+	layout := slices.Concat(s.node.Cols, s.node.Tested)
+	for _, test := range s.node.Tests {
+		sieve := kv.Sieve{Select: new(s.builder.compiler.Over(layout).Predicate([]*plan.Expr{test})).Select}
+		for id := range test.Refs().All() {
+			if at := slices.Index(layout, id); at >= 0 {
+				sieve.Columns = append(sieve.Columns, at)
+			}
+		}
+		reader := s.reader.(*kv.Reader)
+		reader.Sieves = append(reader.Sieves, sieve)
+	}
 }
 
 func (s *tableScan) Open() error {
@@ -163,7 +190,7 @@ func (s *tableScan) Open() error {
 }
 
 func (s *tableScan) ways() (int, error) {
-	if !s.reading || s.access.ordered || s.access.anyOf != nil || s.scan.Rows() < s.ParallelRows {
+	if !s.reading || s.access.ordered || s.access.anyOf != nil || s.scan.Rows() < s.ParallelRows || !parallelSafe(s.node.Tests...) {
 		return 1, nil
 	}
 	return s.scan.Morsels(), nil
@@ -172,7 +199,9 @@ func (s *tableScan) ways() (int, error) {
 func (s *tableScan) split() Operator {
 	r := &spanReader{Program: s.Program, wanted: s.wanted, reading: true, reader: kv.NewReader(s.columns, s.wanted)}
 	r.reader.Attach(&s.scan)
-	return &tableScan{spanReader: r}
+	split := &tableScan{spanReader: r, builder: s.builder, node: s.node}
+	split.addSieves()
+	return split
 }
 
 // A fetch reads rows one by one: by their keys, or by those that an index holds.

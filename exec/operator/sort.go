@@ -12,9 +12,10 @@ import (
 // sort orders rows by keys that compare bytewise. Under a limit it keeps only the rows that can still be among the first.
 type sort struct {
 	*Program
-	input Operator
-	order expr.Order
-	under span
+	input    Operator
+	order    expr.Order
+	under    span
+	parallel bool
 
 	needed int
 	rows   *vector.Batch
@@ -30,7 +31,7 @@ type sort struct {
 
 func (b builder) sort(n *plan.Sort) Operator {
 	s := &sort{Program: b.Program, input: b.build(n.Input), order: b.over(n.Input).Order(n.Keys), rows: b.newBatch(n.Output()), picked: b.newBatch(n.Output())}
-	if n.Under != nil {
+	if s.parallel = splittable(n); n.Under != nil {
 		s.under = b.span(n.Under)
 	}
 	return s
@@ -48,7 +49,11 @@ func (s *sort) Open() error {
 		return err
 	}
 	s.needed = int(min(count, math.MaxInt32) + min(offset, math.MaxInt32))
-	if err := s.drain(s.input, s.add); err != nil {
+	read := s.drain
+	if s.parallel {
+		read = s.gather
+	}
+	if err := read(s.input, s.add); err != nil {
 		return err
 	}
 	_, s.sorted = codec.SortKeys(s.keys)

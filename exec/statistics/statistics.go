@@ -19,8 +19,8 @@ import (
 	"github.com/tarn/tarn/sql/types"
 )
 
-// unsampledRows is the size of table below which no plan is much better than another.
-const unsampledRows = 64
+// slackRows is how much a table may grow or shrink, besides doubling or halving, before its plans are out of date.
+const slackRows = 32
 
 // A Basis is the statistics of one plan.
 type Basis struct {
@@ -42,7 +42,7 @@ type size struct {
 // Holds reports whether the tables are still much as they were.
 func (b *Basis) Holds() bool {
 	for _, then := range b.sizes {
-		if now := b.Txn.EstimateRows(then.table); max(now, then.rows) > 2*min(now, then.rows)+unsampledRows {
+		if now := b.Txn.EstimateRows(then.table); max(now, then.rows) > 2*min(now, then.rows)+slackRows {
 			return false
 		}
 	}
@@ -96,7 +96,7 @@ func (b *Basis) compiler() expr.Compiler {
 }
 
 func (b *Basis) sample(table *catalog.Relation, columns []schema.Column) *sample {
-	if rows := b.Rows(table); rows >= unsampledRows {
+	if rows := b.Rows(table); rows > 1 {
 		return b.Samples.of(b.Txn, table.Storage, rows, columns)
 	}
 	return nil

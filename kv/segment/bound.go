@@ -12,11 +12,13 @@ type Bound struct {
 	Column             int // Among those that a scan reads; not a system column.
 	Lo, Hi             vector.Datum
 	LoStrict, HiStrict bool
+	// Among, if set, makes the bound a hint: the scan may drop integers that are not in it, or may keep them.
+	Among *IntSet
 }
 
 // Admits reports whether d lies within b.
 func (b *Bound) Admits(kind vector.Kind, d vector.Datum) bool {
-	return !d.Null &&
+	return !d.Null && (b.Among == nil || b.Among.has(uint64(d.Int-b.Among.Min)) != 0) &&
 		(b.Lo.Null || vector.Compare(kind, d, b.Lo) >= int(vector.BoolInt(b.LoStrict))) &&
 		(b.Hi.Null || vector.Compare(kind, b.Hi, d) >= int(vector.BoolInt(b.HiStrict)))
 }

@@ -157,6 +157,23 @@ func (r *Rows) Narrow() {
 	}
 }
 
+// Keep leaves the rows at some positions, which are in order.
+func (r *Rows) Keep(positions []int32) {
+	switch {
+	case len(positions) == r.Len():
+	case r.Narrowed:
+		for i, at := range positions {
+			r.List[i] = r.List[at]
+		}
+		r.List = r.List[:len(positions)]
+	default:
+		r.List, r.Narrowed = vector.Resize(r.List, len(positions)), true
+		for i, at := range positions {
+			r.List[i] = int32(r.From) + at
+		}
+	}
+}
+
 // Drop removes the rows that fail a test.
 func (r *Rows) Drop(fails func(row int32) bool) {
 	r.Narrow()
@@ -186,6 +203,10 @@ func (c *Column) Filter(b *Bound, rows *Rows) {
 		return
 	case lo > hi:
 		rows.List, rows.Narrowed = rows.List[:0], true
+	case b.Among != nil && rows.Narrowed:
+		rows.List = c.ints.refineAmong(b.Among, rows.List)
+	case b.Among != nil:
+		rows.List, rows.Narrowed = c.ints.among(b.Among, rows.From, rows.To, rows.List), true
 	case lo <= c.min && c.max <= hi:
 	case rows.Narrowed:
 		rows.List = c.ints.refine(lo, hi, rows.List)

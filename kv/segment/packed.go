@@ -17,6 +17,9 @@ type packed interface {
 	within(lo, hi int64, from, to int, out []int32) []int32
 	// refine is within for some rows. It overwrites rows.
 	refine(lo, hi int64, rows []int32) []int32
+	// among and refineAmong are the same for the values in a set.
+	among(set *IntSet, from, to int, out []int32) []int32
+	refineAmong(set *IntSet, rows []int32) []int32
 	// search returns the first row whose value is at least v. The values must be in order.
 	search(v int64) int
 	size() int
@@ -82,6 +85,25 @@ func (p *narrow[T]) refine(lo, hi int64, rows []int32) []int32 {
 	for _, row := range rows {
 		rows[n] = row
 		n += vector.BoolInt(uint64(deltas[row])-offset <= width)
+	}
+	return rows[:n]
+}
+
+func (p *narrow[T]) among(set *IntSet, from, to int, out []int32) []int32 {
+	out = vector.Resize(out, to-from)
+	s, offset, n := *set, uint64(p.base-set.Min), uint64(0)
+	for i, delta := range p.deltas[from:to] {
+		out[n] = int32(from + i)
+		n += s.has(uint64(delta) + offset)
+	}
+	return out[:n]
+}
+
+func (p *narrow[T]) refineAmong(set *IntSet, rows []int32) []int32 {
+	s, deltas, offset, n := *set, p.deltas, uint64(p.base-set.Min), uint64(0)
+	for _, row := range rows {
+		rows[n] = row
+		n += s.has(uint64(deltas[row]) + offset)
 	}
 	return rows[:n]
 }

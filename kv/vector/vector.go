@@ -9,12 +9,34 @@ package vector
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/tarn/tarn/kv/decimal"
 )
 
 // A Dict is the immutable list of strings that the codes of a vector stand for.
-type Dict struct{ Values []string }
+type Dict struct {
+	Values []string
+	mapped atomic.Pointer[mappedDict]
+}
+
+type mappedDict struct {
+	Dict
+	by any
+}
+
+// Map returns the dictionary of f of each entry. It keeps the last that it made, under a value that stands for f.
+func (d *Dict) Map(by any, f func(string) string) *Dict {
+	m := d.mapped.Load()
+	if m == nil || m.by != by {
+		m = &mappedDict{Dict{Values: make([]string, len(d.Values))}, by}
+		for i, value := range d.Values {
+			m.Values[i] = f(value)
+		}
+		d.mapped.Store(m)
+	}
+	return &m.Dict
+}
 
 // A Vector is a column of values of one kind.
 //

@@ -65,6 +65,8 @@ type Func struct {
 	Cast CastContext
 	// Comparison, if set, tells the optimizer that this is that comparison in the natural order of its operands.
 	Comparison Comparison
+	// Rounding, if set, tells it how to make such a comparison of one between two types.
+	Rounding *Rounding
 
 	Args []Param
 	// Variadic means that the last parameter stands for one or more arguments of its type, each passed on its own.
@@ -79,6 +81,13 @@ type Func struct {
 	// UsesSession marks bodies that call Call.Session, and so must run on the session's goroutine.
 	UsesSession bool
 	Impl
+}
+
+// A Rounding says that a call is a comparison within one operand's type, once the other is rounded to that.
+type Rounding struct {
+	Comparison Comparison
+	Operand    int // The one to round.
+	Round      *Func
 }
 
 // A Param is an argument or an output column.

@@ -11,10 +11,12 @@ import (
 
 // Costs are in rows read by a plain scan.
 const (
-	seekCost  = 40 // Of finding a key.
-	fetchCost = 30 // Of following an index entry to its row.
-	mergeCost = 4  // Of a row read in key order.
-	sortCost  = 8  // Of a row sorted.
+	seekCost  = 250 // Of finding a key.
+	fetchCost = 150 // Of following an index entry to its row.
+	// The first hotRows of a table are likely not to be in Parquet yet, and each costs hotCost.
+	hotRows, hotCost = 10_000, 16
+	mergeCost        = 4  // Of a row read in key order.
+	sortCost         = 30 // Of a row sorted.
 )
 
 // A path is one way to read a table.
@@ -46,6 +48,12 @@ func (o *optimizer) chooseAccess(n plan.Node, order *ordering) (_ plan.Node, ord
 	scan.Access = best.access
 	own := outputOf(scan)
 	absorbed, rest := split(conditions, func(c *plan.Expr) bool { return slices.Contains(best.applies, c) || o.bound(scan, own, c) })
+	if !scan.ByRow() && !best.ordered() {
+		// The rest must stay in order, since one may guard another.
+		for len(rest) > 0 && copyable(rest[0]) && !avoids(own)(rest[0]) {
+			scan.Tests, absorbed, rest = append(scan.Tests, rest[0]), append(absorbed, rest[0]), rest[1:]
+		}
+	}
 	o.absorbed[scan] = absorbed
 	delete(o.estimates, scan)
 	if single := best.access != nil && best.access.Point() && best.access.AnyOf == nil; single {
@@ -161,8 +169,9 @@ func match(key *plan.Key, restrictions []restriction) path {
 // cost is that of reading all the rows of a path once.
 func (o *optimizer) cost(scan *plan.Scan, p path) float64 {
 	rows := o.stats.Rows(scan.Table)
+	scanCost := func(rows float64) float64 { return rows + hotCost*min(rows, hotRows) }
 	if p.access == nil {
-		return rows
+		return scanCost(rows)
 	}
 	key, applied := p.access.Key, p.applies
 	if key.Predicate != nil {
@@ -173,7 +182,9 @@ func (o *optimizer) cost(scan *plan.Scan, p path) float64 {
 	case !key.Index.Primary:
 		rows *= fetchCost
 	case p.access.Ordered:
-		rows *= mergeCost
+		rows = scanCost(rows) * mergeCost
+	default:
+		rows = scanCost(rows)
 	}
 	if p.access.AnyOf != nil {
 		return rows + seekCost*elements(p.access.AnyOf)

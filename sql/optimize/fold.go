@@ -5,6 +5,7 @@ import (
 
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/builtin/compare"
 	"github.com/tarn/tarn/sql/plan"
 	"github.com/tarn/tarn/sql/types"
 )
@@ -36,6 +37,10 @@ func (o *optimizer) foldConditions(conditions []*plan.Expr) {
 func (o *optimizer) fold(e *plan.Expr, condition bool) (_ *plan.Expr, constant bool) {
 	if e.Op == plan.OpNot {
 		e = negation(e.Args[0])
+	} else if e.Func != nil && e.Func.Rounding != nil && e.Args[e.Func.Rounding.Operand].Refs().Empty() {
+		r, args := e.Func.Rounding, slices.Clone(e.Args)
+		args[r.Operand] = plan.Call(r.Round, r.Round.Result, args[r.Operand])
+		e = plan.Call(compare.Func(r.Comparison), types.Bool, args...)
 	}
 	if e.Op <= plan.OpParam {
 		return e, e.Op == plan.OpConst

@@ -38,7 +38,7 @@ func (o *optimizer) joinByLookups(n *plan.Join) bool {
 	}
 	path := o.bestPath(scan, slices.Concat(own, n.On), nil)
 	if !slices.ContainsFunc(path.applies, func(c *plan.Expr) bool { return slices.Contains(n.On, c) }) ||
-		o.rows(n.Left)*o.cost(scan, path) >= o.cost(scan, o.bestPath(scan, own, nil)) {
+		o.rows(n.Left) > 1 && o.rows(n.Left)*o.cost(scan, path) >= o.cost(scan, o.bestPath(scan, own, nil)) {
 		return false
 	}
 	n.Right, n.On = where(n.Right, n.On), nil
@@ -70,11 +70,16 @@ func (o *optimizer) joinByHashing(n *plan.Join) plan.Node {
 	if leftLasts, rightLasts := plan.Outer(n.Left).Empty(), plan.Outer(n.Right).Empty(); leftLasts != rightLasts {
 		swap = leftLasts && n.Kind == plan.Inner
 	}
-	if swap && n.Kind < plan.Semi {
-		if n.Left, n.Right = n.Right, n.Left; n.Kind == plan.Left {
-			n.Kind = plan.Right
-		}
-	}
 	n.LeftKeys, n.RightKeys, n.On = plan.EqualityKeys(n.On, outputOf(n.Left), outputOf(n.Right))
+	// A semi or anti join that tests many pairs gains by stopping at a left row's first match.
+	if swap && (n.Kind < plan.Semi || n.LeftKeys != nil && (n.On == nil || o.rows(n.Left) < fewMatches*o.groups(n.Left, n.LeftKeys))) {
+		n.Kind, n.Left, n.Right, n.LeftKeys, n.RightKeys = mirrored[n.Kind], n.Right, n.Left, n.RightKeys, n.LeftKeys
+	}
 	return n
+}
+
+const fewMatches = 8
+
+var mirrored = map[plan.JoinKind]plan.JoinKind{
+	plan.Inner: plan.Inner, plan.Left: plan.Right, plan.Full: plan.Full, plan.Semi: plan.RightSemi, plan.Anti: plan.RightAnti,
 }

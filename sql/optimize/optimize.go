@@ -119,6 +119,7 @@ func (o *optimizer) finish(n plan.Node, wanted float64) plan.Node {
 		}
 	case *plan.Aggregate:
 		o.readExtreme(node)
+		o.findDependentKeys(node)
 	}
 	for _, input := range n.Inputs() {
 		*input = o.finish(*input, passedOn)
@@ -128,5 +129,13 @@ func (o *optimizer) finish(n plan.Node, wanted float64) plan.Node {
 			o.planned[q], q.Query = true, o.plan(q.Query)
 		}
 	})
+	switch node := n.(type) {
+	case *plan.Join:
+		o.filterLeftScans(node)
+	case *plan.Filter, *plan.Project:
+		if wanted == unlimited {
+			o.filterProbes(n, n.Inputs()[0])
+		}
+	}
 	return n
 }

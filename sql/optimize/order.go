@@ -32,7 +32,7 @@ func (o *optimizer) provideOrder(place *plan.Node, order ordering) (ordered bool
 		return o.provideOrder(&n.Input, order)
 	case *plan.Join:
 		left := outputOf(n.Left)
-		return order.wanted < o.rows(n) && n.Kind != plan.Right && n.Kind != plan.Full &&
+		return order.wanted < o.rows(n) && !n.Kind.SweepsRight() &&
 			!slices.ContainsFunc(order.keys, func(key plan.SortKey) bool { return !key.Expr.Refs().Within(left) }) &&
 			o.provideOrder(&n.Left, order)
 	case *plan.Project:

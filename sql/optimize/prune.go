@@ -70,8 +70,10 @@ func (p pruner) prune(n plan.Node, needed plan.Set) plan.Node {
 func (p pruner) narrow(n plan.Node, needed plan.Set) {
 	switch n := n.(type) {
 	case *plan.Scan:
-		kept := positions(n.Cols, needed)
-		n.Cols, n.Stored = pick(n.Cols, kept), pick(n.Stored, kept)
+		all, tested := slices.Concat(n.Cols, n.Tested), plan.And(n.Tests...).Refs()
+		tested.Remove(slices.Collect(needed.All())...)
+		kept, hidden := positions(all, needed), positions(all, tested)
+		n.Cols, n.Tested, n.Stored = pick(all, kept), pick(all, hidden), pick(n.Stored, append(kept, hidden...))
 	case *plan.Project:
 		var kept []int
 		for i, id := range n.Cols {

@@ -40,6 +40,9 @@ func Outer(n Node) (refs Set) {
 		refs.Remove((*input).Output()...)
 	}
 	switch n := n.(type) {
+	case *Scan:
+		refs.Remove(n.Cols...)
+		refs.Remove(n.Tested...)
 	case *CTEScan:
 		refs = refs.Union(n.CTE.Outer)
 	case *Recursive:

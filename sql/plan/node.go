@@ -150,6 +150,9 @@ const (
 	Full
 	Semi // The left rows that have a match.
 	Anti // The left rows that have none.
+	// The same for the right rows, which lets a join hash the side that it returns.
+	RightSemi
+	RightAnti
 )
 
 // Join pairs the rows for which the keys are equal and all conditions are true. The right side is hashed, unless it
@@ -161,7 +164,12 @@ type Join struct {
 	LeftKeys, RightKeys []*Expr
 	// Cols, once the optimizer sets it, is the part of both sides' columns that is wanted.
 	Cols []ColumnID
+	// Filters come from the right side, and serve scans on the left.
+	Filters []*KeyFilter
 }
+
+// SweepsRight reports whether the join ends by returning right rows, according to whether they have matched.
+func (k JoinKind) SweepsRight() bool { return k == Right || k == Full || k >= RightSemi }
 
 func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
 
@@ -169,6 +177,8 @@ func (n *Join) Output() []ColumnID {
 	switch {
 	case n.Cols != nil:
 		return n.Cols
+	case n.Kind >= RightSemi:
+		return n.Right.Output()
 	case n.Kind >= Semi:
 		return n.Left.Output()
 	}
@@ -196,6 +206,14 @@ func (n *Probe) Exprs(visit func(**Expr)) {
 	visitAll(n.Values, visit)
 }
 
+// Collect reads all of its input before it passes any on, and so can be the source of filters for what runs above it.
+type Collect struct {
+	Unary
+	Filters []*KeyFilter
+}
+
+func (n *Collect) Exprs(func(**Expr)) {}
+
 // A SortKey is one term of an ORDER BY.
 type SortKey struct {
 	Expr *Expr
@@ -208,7 +226,7 @@ func visitKeys(keys []SortKey, visit func(**Expr)) {
 	}
 }
 
-// Sort orders rows, and keeps ties in the order of its input.
+// Sort orders rows, and keeps ties in the order in which they come.
 type Sort struct {
 	Unary
 	Keys []SortKey
@@ -272,6 +290,8 @@ type Aggregate struct {
 	// Sets, for GROUPING SETS, lists the positions of the keys in each; SetCol is then the number of a row's set.
 	Sets   [][]int
 	SetCol ColumnID
+	// Dependent holds those of KeyCols whose values follow from the others', and so need not be compared.
+	Dependent Set
 }
 
 func (n *Aggregate) Output() []ColumnID {

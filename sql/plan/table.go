@@ -24,6 +24,10 @@ type Scan struct {
 	Access *Access
 	// Bounds are conditions that the store applies. Their columns need not be among Cols.
 	Bounds []Bound
+	// Tests are any other conditions, in order, on a scan that is neither ordered nor by whole keys. The columns that only
+	// they read follow Cols in Tested, and in Stored.
+	Tests  []*Expr
+	Tested []ColumnID
 }
 
 // A Key is the primary key of a table or one of its indexes, as expressions over a row.
@@ -52,6 +56,16 @@ type Bound struct {
 	Stored     schema.Column
 	Comparison builtin.Comparison // Not NotEqual.
 	Value      *Expr
+	// Among stands in for the comparison and the value.
+	Among *KeyFilter
+}
+
+// A KeyFilter is the values that a column has in a node's finished table. A scan may skip the rows that have none of them.
+type KeyFilter struct{ Source ColumnID }
+
+// ByRow reports whether the scan finds its rows one by one.
+func (n *Scan) ByRow() bool {
+	return n.Access != nil && (n.Access.Point() || !n.Access.Key.Index.Primary)
 }
 
 func (n *Scan) Output() []ColumnID { return n.Cols }
@@ -62,8 +76,9 @@ func (n *Scan) Exprs(visit func(**Expr)) {
 		visitSet(visit, &a.AnyOf, &a.Lo, &a.Hi)
 	}
 	for i := range n.Bounds {
-		visit(&n.Bounds[i].Value)
+		visitSet(visit, &n.Bounds[i].Value)
 	}
+	visitAll(n.Tests, visit)
 }
 
 // A Target is a table being written, with all that must hold of its rows.

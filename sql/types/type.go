@@ -149,6 +149,11 @@ func (t *Type) ComparableVector(v, scratch *vector.Vector) *vector.Vector {
 		return v
 	}
 	scratch.Kind = vector.Bytes
+	if dict := v.Coded(); dict != nil && t.OID == Bpchar.OID { // Other keys are too large to keep beside the cache's columns.
+		copy(scratch.ResetCoded(v.Len(), dict.Map(t.OID, t.SortKey)), v.Ints)
+		scratch.AddNulls(v)
+		return scratch
+	}
 	scratch.Reset(v.Len())
 	scratch.AddNulls(v)
 	keys := scratch.Strings()

@@ -116,6 +116,30 @@ func (a *exactSum) Add(groups []int32, args []*vector.Vector) error {
 	return nil
 }
 
+// addToFew adds a batch in one word for each group, with the count in its low bits. It reports false, having changed
+// nothing, if that might overflow.
+func addToFew(sums []wideSum, groups []int32, xs []int64) bool {
+	const countBits, valueBits = 12, 63 - 2*12
+	var words [fewGroups]int64
+	var bound int64
+	for i, group := range groups[:len(xs)] {
+		x := xs[i]
+		words[uint8(group)] += x<<countBits + 1
+		bound |= x ^ x>>63
+	}
+	if bound>>valueBits != 0 || len(xs)>>countBits != 0 {
+		return false
+	}
+	for group := range sums {
+		part := term(words[group] >> countBits)
+		part.count = words[group] & (1<<countBits - 1)
+		sums[group] = sums[group].plus(part)
+	}
+	return true
+}
+
+const fewGroups = 256
+
 func addIntegers(sums []wideSum, groups []int32, xs []int64) {
 	if len(sums) == 1 {
 		sum := sums[0]
@@ -123,6 +147,9 @@ func addIntegers(sums []wideSum, groups []int32, xs []int64) {
 			sum = sum.plus(term(x))
 		}
 		sums[0] = sum
+		return
+	}
+	if len(sums) <= fewGroups && len(xs) >= 2*fewGroups && addToFew(sums, groups, xs) {
 		return
 	}
 	for i, group := range groups[:len(xs)] {

@@ -28,8 +28,8 @@ func comparisons() (funcs []builtin.Func) {
 		}
 		holds, flipped := op.comparison, op.comparison.Flip()
 		funcs = append(funcs,
-			declare("date", "timestamp", compareDate(holds)),
-			declare("timestamp", "date", swapped(compareDate(flipped))),
+			rounding(declare("date", "timestamp", compareDate(holds)), holds, 1),
+			rounding(declare("timestamp", "date", swapped(compareDate(flipped))), holds, 0),
 			declare("date", "timestamptz", compareLocal(holds, datetime.ComparableDate)).Stable(),
 			declare("timestamptz", "date", swapped(compareLocal(flipped, datetime.ComparableDate))).Stable(),
 			declare("timestamp", "timestamptz", compareLocal(holds, datetime.ComparableLocal)).Stable(),
@@ -47,21 +47,25 @@ func comparisons() (funcs []builtin.Func) {
 	)
 }
 
-// compareDate compares dates with timestamps. It has a loop of its own, because a date plus an interval is a
-// timestamp and so most filters on a date column come here.
 func compareDate(comparison builtin.Comparison) builtin.Impl {
-	return builtin.Impl{Strict: true, Scalar: func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) error {
-		builtin.BeginStrict(c, args, out)
-		var bound int64
-		for i, date := range args[0].Ints[:c.Rows] {
-			if i == 0 || !args[1].Const {
-				bound = halfDays(args[1].Ints[i])
-			}
-			order := vector.BoolInt(2*date > bound) - vector.BoolInt(2*date < bound)
-			out.Ints[i] = vector.BoolInt(comparison.Holds(int(order)))
-		}
-		return nil
-	}}
+	return builtin.Pure2(func(date, ts int64) bool { return comparison.Holds(cmp.Compare(2*date, halfDays(ts))) })
+}
+
+// rounding lets a range of dates be found by the store when its end is a timestamp, as a date plus an interval is.
+func rounding(f builtin.Func, comparison builtin.Comparison, timestampOperand int) builtin.Func {
+	ofDate := comparison
+	if timestampOperand == 0 {
+		ofDate = comparison.Flip()
+	}
+	name, up := "floor_date", vector.BoolInt(ofDate == builtin.Less || ofDate == builtin.GreaterEqual)
+	if up == 1 {
+		name = "ceiling_date"
+	}
+	if comparison != builtin.Equal && comparison != builtin.NotEqual {
+		round := builtin.Fn(name+"(timestamp) date", builtin.Pure1(func(ts int64) int64 { return (halfDays(ts) + up) >> 1 }))
+		f.Rounding = &builtin.Rounding{Comparison: comparison, Operand: timestampOperand, Round: &round}
+	}
+	return f
 }
 
 // halfDays returns twice the date of a timestamp, plus one if it is past midnight.
