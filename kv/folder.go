@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -131,50 +130,4 @@ func (s *Store) syncDir(dir string) error {
 		return err
 	}
 	return errors.Join(file.Sync(), file.Close())
-}
-
-func (s *Store) pebbleOptions() *pebble.Options {
-	return &pebble.Options{
-		FS:                 pebbleFS{s.options.FS, s},
-		FormatMajorVersion: pebble.FormatNewest,
-		Logger:             pebbleLogger{&s.options},
-		// Nothing reads Pebble while the store runs, so let tables pile up in level 0: tiering deletes most of their rows
-		// before a compaction would have copied them.
-		L0CompactionThreshold:       16,
-		L0StopWritesThreshold:       1000,
-		MemTableSize:                8 << 20,
-		MemTableStopWritesThreshold: 4,
-		FlushDelayDeleteRange:       10 * time.Second,
-	}
-}
-
-// pebbleFS syncs a directory before Pebble makes a marker file in it. Pebble syncs only afterwards, so a power loss
-// could keep the marker and lose the manifest that it names.
-type pebbleFS struct {
-	vfs.FS
-	store *Store
-}
-
-func (f pebbleFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	if strings.HasPrefix(f.PathBase(name), "marker.") {
-		if err := f.store.syncDir(f.PathDir(name)); err != nil {
-			return nil, err
-		}
-	}
-	return f.FS.Create(name, category)
-}
-
-type pebbleLogger struct{ options *Options }
-
-func (l pebbleLogger) Infof(format string, args ...any) {
-	l.options.Log.Debug(fmt.Sprintf(format, args...))
-}
-
-func (l pebbleLogger) Errorf(format string, args ...any) {
-	l.options.Log.Error(fmt.Sprintf(format, args...))
-}
-
-// Fatalf must not return: Pebble would go on to report the failed write as a success.
-func (l pebbleLogger) Fatalf(format string, args ...any) {
-	l.options.Fatal(fmt.Errorf(format, args...))
 }

@@ -27,7 +27,7 @@ func Serve(listener net.Listener, engine *exec.Engine) {
 			slog.Warn("cannot accept a connection", "error", err)
 			time.Sleep(100 * time.Millisecond) // It is out of descriptors or memory, which others may free.
 		default:
-			go newConn(socket).serve(engine)
+			go newConn(direct(socket)).serve(engine)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -39,7 +40,10 @@ func (c *serveCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	engine, err := exec.Open(c.Dir, exec.Options{Store: kv.Options{Fatal: exit}, Isolation: strings.NewReplacer("-", " ", "_", " ").Replace(c.Isolation)})
+	// A thread that waits for the disk keeps its place in Go's scheduler for a while, so the log gets a place of its own.
+	cores := runtime.GOMAXPROCS(0)
+	runtime.GOMAXPROCS(cores + 1)
+	engine, err := exec.Open(c.Dir, exec.Options{Workers: cores, Store: kv.Options{Fatal: exit}, Isolation: strings.NewReplacer("-", " ", "_", " ").Replace(c.Isolation)})
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,8 @@ type List[V any] struct {
 	head   Node[V]
 	tower  [maxHeight - 1]atomic.Pointer[Node[V]]
 	height atomic.Int32
+	index  atomic.Pointer[index[V]]
+	nodes  int
 }
 
 // New returns an empty list.
@@ -77,6 +79,10 @@ func (l *List[V]) Seek(key string) *Node[V] {
 
 // Find returns the node with this key, or nil.
 func (l *List[V]) Find(key string) *Node[V] {
+	if x := l.index.Load(); x != nil {
+		_, n := x.slot(key)
+		return n
+	}
 	if n := l.Seek(key); n != nil && n.Key == key {
 		return n
 	}
@@ -103,10 +109,11 @@ func (l *List[V]) Before(key string) *Node[V] {
 
 // Insert returns the node with this key, adding it if need be. Only the writer may call it.
 func (l *List[V]) Insert(key string) *Node[V] {
-	var path [maxHeight]*Node[V]
-	if _, next := l.descend(key, &path); next != nil && next.Key == key {
-		return next
+	if n := l.Find(key); n != nil {
+		return n
 	}
+	var path [maxHeight]*Node[V]
+	l.descend(key, &path)
 	n := &Node[V]{prefix: codec.IntOfKey(key), Key: key}
 	height := min(1+bits.TrailingZeros32(rand.Uint32())/2, maxHeight)
 	if height > 1 {
@@ -121,5 +128,6 @@ func (l *List[V]) Insert(key string) *Node[V] {
 		n.link(level).Store(before.link(level).Load())
 		before.link(level).Store(n)
 	}
+	l.note(n)
 	return n
 }
