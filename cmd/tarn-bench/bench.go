@@ -14,6 +14,7 @@ type bench struct {
 	servers  [2]*server // The one under test, then the baseline.
 	postgres installation
 	rounds   int
+	root     string // A folder that is deleted afterwards.
 }
 
 // A unit is what a figure measures.
@@ -30,7 +31,7 @@ var (
 // A workload is one line of a report.
 type workload struct {
 	name    string
-	measure func(*server) (float64, error)
+	measure func(engine int) (float64, error)
 }
 
 func (b *bench) describe(ctx context.Context) error {
@@ -53,30 +54,48 @@ func (b *bench) load(what string, prepare func(*server) error) error {
 	return nil
 }
 
-// compare measures the workloads and prints a table. A ratio above 1 means that the server under test did better.
-func (b *bench) compare(u unit, workloads []workload) error {
-	fmt.Printf("\n%-36s %12s %12s %8s\n", u.name, b.servers[0].name, b.servers[1].name, "ratio")
-	var ratios []float64
-	for _, w := range workloads {
-		var figures [2][]float64
-		for round := range b.rounds {
-			for _, i := range []int{round % 2, 1 - round%2} {
-				figure, err := w.measure(b.servers[i])
-				if err != nil {
-					return fmt.Errorf("%s: %w", w.name, b.servers[i].blame(err))
-				}
-				figures[i] = append(figures[i], figure)
-			}
-		}
-		subject, baseline := median(figures[0]), median(figures[1])
-		ratio := subject / baseline
-		if !u.higherIsBetter {
-			ratio = 1 / ratio
-		}
-		ratios = append(ratios, ratio)
-		fmt.Printf("%-36s %12.1f %12.1f %7.2fx\n", w.name, subject, baseline, ratio)
+// compare is table for the two servers.
+func (b *bench) compare(u unit, workloads ...workload) error {
+	return b.table(u, []string{b.servers[0].name, b.servers[1].name}, workloads)
+}
+
+// table measures the workloads on each engine in turn, and prints them. A ratio above 1 means that the first did better.
+func (b *bench) table(u unit, engines []string, workloads []workload) error {
+	fmt.Printf("\n%-36s %12s", u.name, engines[0])
+	for _, name := range engines[1:] {
+		fmt.Printf(" %12s %8s", name, "ratio")
 	}
-	fmt.Printf("%-62s %7.2fx\n", "geometric mean", geometricMean(ratios))
+	ratios := make([][]float64, len(engines))
+	for _, w := range workloads {
+		figures := make([][]float64, len(engines))
+		for turn := range b.rounds * len(engines) {
+			i := (turn + turn/len(engines)) % len(engines)
+			figure, err := w.measure(i)
+			if err != nil && i < len(b.servers) && engines[i] == b.servers[i].name {
+				err = b.servers[i].blame(err)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", w.name, err)
+			}
+			figures[i] = append(figures[i], figure)
+		}
+		fmt.Printf("\n%-36s %12.1f", w.name, median(figures[0]))
+		for i := 1; i < len(engines); i++ {
+			ratio := median(figures[0]) / median(figures[i])
+			if !u.higherIsBetter {
+				ratio = 1 / ratio
+			}
+			ratios[i] = append(ratios[i], ratio)
+			fmt.Printf(" %12.1f %7.2fx", median(figures[i]), ratio)
+		}
+	}
+	if len(workloads) > 1 {
+		fmt.Printf("\n%-49s", "geometric mean")
+		for _, column := range ratios[1:] {
+			fmt.Printf(" %20.2fx", geometricMean(column))
+		}
+	}
+	fmt.Println()
 	return nil
 }
 

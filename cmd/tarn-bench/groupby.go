@@ -23,7 +23,7 @@ const (
 )
 
 // Each query orders its rows fully and uses no floats, so the servers' answers must be identical.
-var groupByQueries = []struct{ name, sql string }{
+var groupByQueries = []query{
 	{"101 int groups", `SELECT store, count(*), sum(quantity) FROM sales WHERE quantity > 10 GROUP BY store ORDER BY store`},
 	{"23 text groups", `SELECT region, count(*), avg(quantity), max(product) FROM sales WHERE store < 50 GROUP BY region ORDER BY region`},
 	{"11 numeric groups, numeric sums", `SELECT discount, sum(price), sum(price * quantity * (1 - discount)) FROM sales
@@ -49,9 +49,9 @@ func (g *groupBySuite) run(ctx context.Context, b *bench) error {
 		if err != nil {
 			return b.servers[1].blame(err)
 		}
-		measure := func(s *server) (float64, error) {
+		measure := func(engine int) (float64, error) {
 			start := time.Now()
-			got, err := s.conn.Rows(ctx, q.sql)
+			got, err := b.servers[engine].conn.Rows(ctx, q.sql)
 			took := time.Since(start)
 			if err == nil && !reflect.DeepEqual(got, want) {
 				err = fmt.Errorf("the answers to %s differ:\n got %.500s\nwant %.500s", q.sql, fmt.Sprintf("%s", got), fmt.Sprintf("%s", want))
@@ -59,10 +59,10 @@ func (g *groupBySuite) run(ctx context.Context, b *bench) error {
 			return took.Seconds() * 1000, err
 		}
 		// Giving the expected answer warmed the baseline's caches; this warms the other's.
-		if _, err := measure(b.servers[0]); err != nil {
+		if _, err := measure(0); err != nil {
 			return b.servers[0].blame(err)
 		}
 		workloads = append(workloads, workload{q.name, measure})
 	}
-	return b.compare(milliseconds, workloads)
+	return b.compare(milliseconds, workloads...)
 }

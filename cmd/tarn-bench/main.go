@@ -1,4 +1,4 @@
-// Command tarn-bench starts Tarn and a real PostgreSQL in temporary folders, and measures them side by side.
+// Command tarn-bench starts Tarn, a real PostgreSQL and DuckDB in temporary folders, and measures them side by side.
 //
 // A figure is printed only for work that was checked, and every commit is durable on both servers. Measurements alternate
 // between the servers, so that a machine whose speed drifts treats them alike.
@@ -32,16 +32,17 @@ type command struct {
 
 	Pgbench pgbenchSuite `embed:"" group:"Suite pgbench"`
 	GroupBy groupBySuite `embed:"" group:"Suite groupby"`
+	TPCH    tpchSuite    `embed:"" group:"Suite tpch"`
 }
 
 func (c *command) suites() map[string]suite {
-	return map[string]suite{"pgbench": &c.Pgbench, "groupby": &c.GroupBy}
+	return map[string]suite{"pgbench": &c.Pgbench, "groupby": &c.GroupBy, "tpch": &c.TPCH}
 }
 
 func main() {
 	var c command
 	all := slices.Sorted(maps.Keys(c.suites()))
-	cli := kong.Parse(&c, kong.Description("Measures Tarn against a real PostgreSQL."), kong.Vars{"suites": strings.Join(all, ", ")})
+	cli := kong.Parse(&c, kong.Description("Measures Tarn against a real PostgreSQL, and against the duckdb on PATH."), kong.Vars{"suites": strings.Join(all, ", ")})
 	if len(c.Suites) == 0 {
 		c.Suites = all
 	}
@@ -90,7 +91,7 @@ func (c *command) runSuite(ctx context.Context, postgres installation, s suite) 
 	}
 	defer baseline.stop()
 
-	b := &bench{servers: [2]*server{subject, baseline}, postgres: postgres, rounds: c.Rounds}
+	b := &bench{servers: [2]*server{subject, baseline}, postgres: postgres, rounds: c.Rounds, root: root}
 	if err := b.describe(ctx); err != nil {
 		return err
 	}

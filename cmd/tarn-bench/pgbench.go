@@ -20,7 +20,7 @@ type pgbenchSuite struct {
 
 func (p *pgbenchSuite) run(ctx context.Context, b *bench) error {
 	pgbench := func(s *server, args ...string) (string, error) {
-		args = append(args, "postgres://postgres@"+s.address+"/postgres?sslmode=disable")
+		args = append(args, s.url())
 		return output(exec.CommandContext(ctx, b.postgres.program("pgbench"), args...))
 	}
 	err := b.load(fmt.Sprint("pgbench -i -s ", p.Scale), func(s *server) error {
@@ -41,13 +41,14 @@ func (p *pgbenchSuite) run(ctx context.Context, b *bench) error {
 					"-b", script, "-M", mode, "-T", strconv.Itoa(p.Seconds),
 					"-c", strconv.Itoa(clients), "-j", strconv.Itoa(min(clients, runtime.NumCPU())),
 				}
-				workloads = append(workloads, workload{fmt.Sprintf("%s, %s, %d clients", script, mode, clients), func(s *server) (float64, error) {
+				workloads = append(workloads, workload{fmt.Sprintf("%s, %s, %d clients", script, mode, clients), func(engine int) (float64, error) {
+					s := b.servers[engine]
 					return audited(ctx, s, script == "tpcb-like", func() (string, error) { return pgbench(s, args...) })
 				}})
 			}
 		}
 	}
-	return b.compare(transactionsPerSecond, workloads)
+	return b.compare(transactionsPerSecond, workloads...)
 }
 
 // audited returns the rate of a run of pgbench, having checked that its transactions left the books balanced.

@@ -24,7 +24,7 @@ type server struct {
 	name    string
 	address string
 	conn    *client.Conn // To the database postgres.
-	process *os.Process
+	cmd     *exec.Cmd
 	exited  chan struct{}
 	logPath string
 }
@@ -41,7 +41,7 @@ func launch(ctx context.Context, name, root, address string, cmd *exec.Cmd) (*se
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	s.process = cmd.Process
+	s.cmd = cmd
 	go func() {
 		_ = cmd.Wait() // The log says more than the exit status.
 		close(s.exited)
@@ -74,16 +74,33 @@ func (s *server) connect(ctx context.Context) error {
 	}
 }
 
+func (s *server) url() string {
+	return "postgres://postgres@" + s.address + "/postgres?sslmode=disable"
+}
+
+// restart empties the server's own caches, though not the operating system's.
+func (s *server) restart(ctx context.Context) error {
+	s.stop()
+	cmd := exec.Command(s.cmd.Path, s.cmd.Args[1:]...)
+	cmd.Dir, cmd.SysProcAttr = s.cmd.Dir, s.cmd.SysProcAttr
+	again, err := launch(ctx, s.name, filepath.Dir(s.logPath), s.address, cmd)
+	if err == nil {
+		*s = *again
+	}
+	return err
+}
+
 // stop asks for a clean shutdown, for which both servers take SIGINT.
 func (s *server) stop() {
 	if s.conn != nil {
 		s.conn.Close()
+		s.conn = nil
 	}
-	_ = s.process.Signal(os.Interrupt) // It fails only if the process is gone.
+	_ = s.cmd.Process.Signal(os.Interrupt) // It fails only if the process is gone.
 	select {
 	case <-s.exited:
 	case <-time.After(stopTimeout):
-		_ = s.process.Kill()
+		_ = s.cmd.Process.Kill()
 		<-s.exited
 	}
 }
