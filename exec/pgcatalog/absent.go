@@ -16,9 +16,7 @@ func absentFuncs() (funcs []builtin.Func) {
 		funcs = append(funcs, builtin.Fn(signature, always(nil)))
 	}
 	noRows := builtin.List(func(*call, []datum, func(...datum)) error { return nil })
-	return append(funcs,
-		builtin.Fn("pg_partition_ancestors(partitionid regclass) (relid regclass)", noRows),
-		builtin.Fn("pg_available_extensions() (name name, default_version text, comment text)", noRows))
+	return append(funcs, builtin.Fn("pg_partition_ancestors(partitionid regclass) (relid regclass)", noRows))
 }
 
 // Inheritance and partitions.
@@ -43,8 +41,6 @@ var (
 		tginitdeferred bool, tgnargs int2, tgattr int2vector, tgargs bytea, tgqual text, tgoldtable name, tgnewtable name`, nil)
 	_ = declare(3466, "pg_event_trigger", `oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid, evtenabled char,
 		evttags text[]`, nil)
-	_ = declare(2618, "pg_rewrite", `oid oid, rulename name, ev_class oid, ev_type char, ev_enabled char, is_instead bool,
-		ev_qual text, ev_action text`, nil)
 	_ = declare(12023, "pg_rules", `schemaname name, tablename name, rulename name, definition text`, nil)
 )
 
@@ -87,21 +83,15 @@ var (
 	_ = declare(1418, "pg_user_mapping", `oid oid, umuser oid, umserver oid, umoptions text[]`, nil)
 )
 
-// Extensions.
+// Transforms and conversions.
 var (
-	_ = declare(3079, "pg_extension", `oid oid, extname name, extowner oid, extnamespace oid, extrelocatable bool,
-		extversion text, extconfig oid[], extcondition text[]`, nil)
-	_ = declare(12081, "pg_available_extensions", `name name, default_version text, installed_version text,
-		comment text`, nil)
 	_ = declare(3576, "pg_transform", `oid oid, trftype oid, trflang oid, trffromsql regproc, trftosql regproc`, nil)
 	_ = declare(2607, "pg_conversion", `oid oid, conname name, connamespace oid, conowner oid, conforencoding int4,
 		contoencoding int4, conproc regproc, condefault bool`, nil)
 )
 
-// Operator classes, which indexes do without.
+// Operator families, which indexes do without.
 var (
-	_ = declare(2616, "pg_opclass", `oid oid, opcmethod oid, opcname name, opcnamespace oid, opcowner oid, opcfamily oid,
-		opcintype oid, opcdefault bool, opckeytype oid`, nil)
 	_ = declare(2753, "pg_opfamily", `oid oid, opfmethod oid, opfname name, opfnamespace oid, opfowner oid`, nil)
 	_ = declare(2602, "pg_amop", `oid oid, amopfamily oid, amoplefttype oid, amoprighttype oid, amopstrategy int2,
 		amoppurpose char, amopopr oid, amopmethod oid, amopsortfamily oid`, nil)

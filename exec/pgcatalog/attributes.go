@@ -18,7 +18,7 @@ var _ = declare(1249, "pg_attribute", `attrelid oid, attname name, atttypid oid,
 		attribute := func(owner oid, c catalog.Column) {
 			t := cmp.Or(s.Path.Type(c.Type), types.Text)
 			emit(owner, c.Name, c.Type, t.Len, c.ID, either(t.IsArray(), 1, 0), c.Typmod, byValue(t), alignment(t), storage(t),
-				c.NotNull, hasDefault(c), c.Missing != nil, c.Identity, either(c.Generated, "s", ""), c.Type == 0, collation(t))
+				c.NotNull, hasDefault(c), c.Missing != nil, c.Identity, either(c.Generated, "s", ""), c.Type == 0, s.collation(t, c.Collation))
 		}
 		for _, r := range s.relations() {
 			for id := schema.ColumnID(1); id <= r.LastColumn; id++ {

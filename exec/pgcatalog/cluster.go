@@ -6,7 +6,7 @@ import (
 
 	"github.com/tarn/tarn/exec/settings"
 	"github.com/tarn/tarn/sql/catalog"
-	"github.com/tarn/tarn/sql/quote"
+	"github.com/tarn/tarn/sql/objectname"
 )
 
 // This file holds the relations about databases, schemas, roles and settings.
@@ -23,12 +23,14 @@ func (s scope) schemas() []catalog.Header {
 	return list
 }
 
-var _ = declare(2615, "pg_namespace", `oid oid, nspname name, nspowner oid = 10, nspacl text[]`,
+var _ = declare(2615, "pg_namespace", `oid oid, nspname name, nspowner oid, nspacl text[]`,
 	func(s scope, emit emitter) error {
 		for _, schema := range s.schemas() {
 			// Tools take a public schema that does not list its usual privileges for one from which they were revoked.
-			owner := quote.Ident(s.User())
-			emit(schema.OID, schema.Name, when(schema.Name == "public", []string{owner + "=UC/" + owner, "=U/" + owner}))
+			const owner = objectname.DatabaseOwnerName
+			isPublic := schema.Name == "public"
+			emit(schema.OID, schema.Name, either(isPublic, objectname.DatabaseOwner, objectname.Role),
+				when(isPublic, []string{owner + "=UC/" + owner, "=U/" + owner}))
 		}
 		return nil
 	})
@@ -84,9 +86,14 @@ func theRole(s scope, emit emitter) error {
 	return nil
 }
 
-var _ = declare(12000, "pg_roles", `rolname name, rolsuper bool = t, rolinherit bool = t, rolcreaterole bool = t,
-	rolcreatedb bool = t, rolcanlogin bool = t, rolreplication bool = t, rolconnlimit int4 = -1, rolpassword text = ********,
-	rolvaliduntil timestamptz = NULL, rolbypassrls bool = t, rolconfig text[] = NULL, oid oid = 10`, theRole)
+var _ = declare(12000, "pg_roles", `rolname name, rolsuper bool, rolinherit bool = t, rolcreaterole bool, rolcreatedb bool,
+	rolcanlogin bool, rolreplication bool, rolconnlimit int4 = -1, rolpassword text = ********, rolvaliduntil timestamptz = NULL,
+	rolbypassrls bool, rolconfig text[] = NULL, oid oid`,
+	func(s scope, emit emitter) error {
+		emit(s.User(), true, true, true, true, true, true, objectname.Role)
+		emit(objectname.DatabaseOwnerName, false, false, false, false, false, false, objectname.DatabaseOwner)
+		return nil
+	})
 
 var _ = declare(12014, "pg_user", `usename name, usesysid oid = 10, usecreatedb bool = t, usesuper bool = t, userepl bool = t,
 	usebypassrls bool = t, passwd text = ********, valuntil timestamptz = NULL, useconfig text[] = NULL`, theRole)

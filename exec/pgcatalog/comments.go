@@ -32,6 +32,8 @@ func commentsIn(object catalog.Object) (list []comment) {
 		add(o.OID, pgDatabase, 0, o.Comment)
 	case *catalog.Schema:
 		add(o.OID, pgNamespace, 0, o.Comment)
+	case *catalog.Extension:
+		add(o.OID, pgExtension, 0, o.Comment)
 	case *catalog.Type:
 		add(o.OID, pgType, 0, o.Comment)
 		checks = o.Checks
@@ -66,6 +68,9 @@ var _ = declare(2609, "pg_description", `objoid oid, classoid oid, objsubid int4
 		for _, schema := range s.Path.Schemas(s.Path.Database.OID) {
 			list(schema)
 		}
+		for _, e := range s.extensions() {
+			list(e)
+		}
 		for r := range s.Path.AllRelations(s.Path.Database.OID) {
 			list(r)
 		}
@@ -87,13 +92,7 @@ var _ = declare(2396, "pg_shdescription", `objoid oid, classoid oid, description
 
 // commentOn returns the comment on an object or a column, if its class is one that is wanted, or else nil.
 func (s scope) commentOn(id oid, column int64, wanted func(class oid) bool) any {
-	holder := s.Path.Object(id)
-	if holder == nil { // Constraints cannot be looked up.
-		if c, found := s.constraint(id); found {
-			holder = either[catalog.Object](c.table != nil, c.table, c.domain)
-		}
-	}
-	for _, c := range commentsIn(holder) {
+	for _, c := range commentsIn(s.Path.Object(id)) {
 		if c.object == id && int64(c.column) == column && wanted(c.class) {
 			return c.text
 		}

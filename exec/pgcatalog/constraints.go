@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/sql/bind"
@@ -19,43 +20,47 @@ type constraint struct {
 	foreign *catalog.ForeignKey
 }
 
-func (s scope) constraints() iter.Seq[constraint] {
-	return func(yield func(constraint) bool) {
-		checks := func(list []catalog.Check, c constraint) bool {
-			for i := range list {
-				if c.OID, c.Name, c.check = list[i].OID, list[i].Name, &list[i]; !yield(c) {
-					return false
-				}
-			}
-			return true
-		}
-		for r := range s.Path.AllRelations(s.Path.Database.OID) {
-			for _, index := range r.Indexes {
-				header := catalog.Header{OID: index.OID + 1, Parent: r.Parent, Name: index.Name}
-				if index.Constraint && !yield(constraint{Header: header, table: r, index: index}) {
-					return
-				}
-			}
-			for i, key := range r.ForeignKeys {
-				header := catalog.Header{OID: key.OID, Parent: r.Parent, Name: key.Name}
-				if !yield(constraint{Header: header, table: r, foreign: &r.ForeignKeys[i]}) {
-					return
-				}
-			}
-			if !checks(r.Checks, constraint{Header: catalog.Header{Parent: r.Parent}, table: r}) {
-				return
+// constraintsIn lists those of a table or a domain.
+func constraintsIn(object catalog.Object) (list []constraint) {
+	table, _ := object.(*catalog.Relation)
+	domain, _ := object.(*catalog.Type)
+	add := func(id oid, name string, c constraint) {
+		c.Header, c.table, c.domain = catalog.Header{OID: id, Parent: object.Head().Parent, Name: name}, table, domain
+		list = append(list, c)
+	}
+	var checks []catalog.Check
+	if domain != nil {
+		checks = domain.Checks
+	} else if table != nil {
+		checks = table.Checks
+		for _, index := range table.Indexes {
+			if index.Constraint {
+				add(index.OID+1, index.Name, constraint{index: index})
 			}
 		}
-		for t := range s.Path.AllTypes(s.Path.Database.OID) {
-			if !checks(t.Checks, constraint{Header: catalog.Header{Parent: t.Parent}, domain: t}) {
-				return
-			}
+		for i, key := range table.ForeignKeys {
+			add(key.OID, key.Name, constraint{foreign: &table.ForeignKeys[i]})
 		}
 	}
+	for i, check := range checks {
+		add(check.OID, check.Name, constraint{check: &checks[i]})
+	}
+	return list
+}
+
+func (s scope) constraints() iter.Seq[constraint] {
+	var list []constraint
+	for r := range s.Path.AllRelations(s.Path.Database.OID) {
+		list = append(list, constraintsIn(r)...)
+	}
+	for t := range s.Path.AllTypes(s.Path.Database.OID) {
+		list = append(list, constraintsIn(t)...)
+	}
+	return slices.Values(list)
 }
 
 func (s scope) constraint(id oid) (constraint, bool) {
-	for c := range s.constraints() {
+	for _, c := range constraintsIn(s.Path.Object(id)) {
 		if c.OID == id {
 			return c, true
 		}

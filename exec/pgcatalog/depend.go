@@ -13,15 +13,41 @@ const (
 	pgClass      oid = 1259
 	pgAttrdef    oid = 2604
 	pgConstraint oid = 2606
+	pgProc       oid = 1255
+	pgRewrite    oid = 2618
 )
 
-// pg_depend has the ties by which clients order objects, and find the sequence of a column. A view depends on what it
-// reads directly, since there are no rules.
+// ruleOID stands for a view's query, which may depend on what comes later in a dump than the view's columns.
+func ruleOID(view *catalog.Relation) oid { return partOID(view.OID, 0) }
+
+var _ = declare(pgRewrite, "pg_rewrite", `oid oid, rulename name = _RETURN, ev_class oid, ev_type char = 1, ev_enabled char = O,
+	is_instead bool = t, ev_qual text = <>, ev_action text`,
+	func(s scope, emit emitter) error {
+		for r := range s.Path.AllRelations(s.Path.Database.OID) {
+			if r.View != nil {
+				emit(ruleOID(r), r.OID, r.View.SQL)
+			}
+		}
+		return nil
+	})
+
+// pg_depend has the ties by which clients order objects, and find the sequence of a column.
 var _ = declare(2608, "pg_depend", `classid oid, objid oid, objsubid int4, refclassid oid, refobjid oid, refobjsubid int4, deptype char`,
 	func(s scope, emit emitter) error {
 		d := dependencies{emit}
+		for _, e := range s.extensions() {
+			emit(pgExtension, e.OID, 0, pgNamespace, e.Parent, 0, 'n')
+			for id, f := range s.declarations() {
+				if f.Extension == e.Name {
+					emit(pgProc, id, 0, pgExtension, e.OID, 0, 'e')
+				}
+			}
+		}
 		for r := range s.Path.AllRelations(s.Path.Database.OID) {
-			d.onNamesIn(r.View, pgClass, r.OID)
+			if r.View != nil {
+				emit(pgRewrite, ruleOID(r), 0, pgClass, r.OID, 0, 'i')
+				d.onNamesIn(r.View, pgRewrite, ruleOID(r))
+			}
 			if q := r.Sequence; q != nil && q.Owner != 0 {
 				emit(pgClass, r.OID, 0, pgClass, q.Owner, q.OwnerColumn, either(s.servesIdentity(q), 'i', 'a'))
 			}
@@ -43,6 +69,7 @@ var _ = declare(2608, "pg_depend", `classid oid, objid oid, objsubid int4, refcl
 				emit(pgType, t.OID, 0, pgType, t.Elem.OID, 0, 'i')
 			case typeKind(t) != 'c':
 				d.onType(object.(*catalog.Type).Base, pgType, t.OID, 0)
+				d.onNamesIn(object.(*catalog.Type).Default, pgType, t.OID)
 			case object.(*catalog.Relation).Kind != catalog.CompositeKind:
 				emit(pgType, t.OID, 0, pgClass, object.Head().OID, 0, 'i')
 			}
@@ -70,7 +97,19 @@ func (d dependencies) onNamesIn(stored *catalog.Source, class, object oid) {
 	}
 	distinct := func(names map[string]oid) []oid { return slices.Compact(slices.Sorted(maps.Values(names))) }
 	for _, r := range distinct(stored.Relations) {
-		d.emit(class, object, 0, pgClass, r, 0, 'n')
+		used := slices.DeleteFunc(slices.Clone(stored.Columns[r]), func(c catalog.SourceColumn) bool { return !c.Used })
+		for _, c := range used {
+			d.emit(class, object, 0, pgClass, r, c.ID, 'n')
+		}
+		if len(used) == 0 {
+			d.emit(class, object, 0, pgClass, r, 0, 'n')
+		}
+	}
+	for _, key := range slices.Sorted(maps.Values(stored.GroupedBy)) {
+		d.emit(class, object, 0, pgConstraint, key+1, 0, 'n')
+	}
+	for _, e := range distinct(stored.Extensions) {
+		d.emit(class, object, 0, pgExtension, e, 0, 'n')
 	}
 	for _, t := range distinct(stored.Types) {
 		d.onType(t, class, object, 0)

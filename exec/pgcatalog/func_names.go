@@ -2,8 +2,10 @@ package pgcatalog
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/objectname"
 	"github.com/tarn/tarn/sql/pgerror"
@@ -12,12 +14,14 @@ import (
 
 // nameFuncs go between objects and their names.
 func nameFuncs() []builtin.Func {
-	// All functions, operators and collations are in pg_catalog, where nothing can hide them.
-	funcVisible := fact(func(s scope, args []datum) any { return when(s.names().Func(oid(args[0].Int)) != nil, true) })
+	funcVisible := fact(func(s scope, args []datum) any {
+		f := s.names().Func(oid(args[0].Int))
+		return when(f != nil, f != nil && s.names().FuncVisible(f))
+	})
 	funcs := []builtin.Func{
 		builtin.Fn("format_type(oid, int4) text", builtin.Lenient(formatType)),
 		builtin.Fn("pg_get_userbyid(oid) name", fact(func(s scope, args []datum) any {
-			return either(oid(args[0].Int) == objectname.Role, s.User(), fmt.Sprintf("unknown (OID=%d)", args[0].Int))
+			return s.roleName(oid(args[0].Int))
 		})),
 		builtin.Fn("pg_table_is_visible(oid) bool", fact(func(s scope, args []datum) any {
 			r, name := s.names().Relation(oid(args[0].Int))
@@ -36,8 +40,7 @@ func nameFuncs() []builtin.Func {
 		builtin.Fn("pg_function_is_visible(oid) bool", funcVisible),
 		builtin.Fn("pg_operator_is_visible(oid) bool", funcVisible),
 		builtin.Fn("pg_collation_is_visible(oid) bool", fact(func(_ scope, args []datum) any {
-			id := oid(args[0].Int)
-			return when(id == defaultCollation || id == cCollation || id == posixCollation, true)
+			return when(slices.ContainsFunc(bind.Collations(), func(name string) bool { return collationOID(name) == oid(args[0].Int) }), true)
 		})),
 	}
 	for _, class := range types.All() {
@@ -46,6 +49,16 @@ func nameFuncs() []builtin.Func {
 		}
 	}
 	return funcs
+}
+
+func (s scope) roleName(id oid) string {
+	switch id {
+	case objectname.Role:
+		return s.User()
+	case objectname.DatabaseOwner:
+		return objectname.DatabaseOwnerName
+	}
+	return fmt.Sprintf("unknown (OID=%d)", id)
 }
 
 func formatType(c *call, args []datum) (datum, error) {

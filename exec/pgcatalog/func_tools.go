@@ -57,7 +57,7 @@ func defaultPrivileges(s scope, args []datum) (any, error) {
 	if !ok {
 		return nil, pgerror.New(pgerror.InvalidParameterValue, "unrecognized object type abbreviation: %s", args[0].Str)
 	}
-	owner, items := quote.Ident(s.User()), []string{}
+	owner, items := quote.Ident(s.roleName(oid(args[1].Int))), []string{}
 	if rights[1] != "" {
 		items = append(items, "="+rights[1]+"/"+owner)
 	}

@@ -58,6 +58,7 @@ func Rows(oid catalog.OID) plan.OpenRows {
 // Funcs declares the functions that need a session or the catalog.
 func Funcs() []builtin.Func {
 	funcs := slices.Concat(sessionFuncs(), nameFuncs(), definitionFuncs(), procedureFuncs(), objectFuncs(), inputFuncs(), toolFuncs())
+	funcs = append(funcs, availableExtensions())
 	for i, f := range funcs {
 		funcs[i] = f.InSession()
 	}

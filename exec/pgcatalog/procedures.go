@@ -59,7 +59,7 @@ var _ = declare(2612, "pg_language", `oid oid = 12, lanname name, lanowner oid =
 		return nil
 	})
 
-var _ = declare(1255, "pg_proc", `oid oid, proname name, pronamespace oid = 11, proowner oid = 10, prolang oid = 12,
+var _ = declare(1255, "pg_proc", `oid oid, proname name, pronamespace oid, proowner oid = 10, prolang oid = 12,
 	procost float4 = 1, prorows float4, provariadic oid, prosupport regproc = 0, prokind char, prosecdef bool = f,
 	proleakproof bool = f, proisstrict bool, proretset bool, provolatile char, proparallel char, pronargs int2,
 	pronargdefaults int2, prorettype oid, proargtypes oidvector, proallargtypes oid[], proargmodes char[], proargnames text[],
@@ -68,7 +68,8 @@ var _ = declare(1255, "pg_proc", `oid oid, proname name, pronamespace oid = 11, 
 	func(s scope, emit emitter) error {
 		const guessedRows = 1000.0
 		for id, f := range s.declarations() {
-			if f.Name == "" {
+			schema := s.names().FuncSchema(f)
+			if f.Name == "" || schema == 0 {
 				continue
 			}
 			argTypes, defaults := []oid{}, 0
@@ -83,7 +84,7 @@ var _ = declare(1255, "pg_proc", `oid oid, proname name, pronamespace oid = 11, 
 				variadic = f.Args[len(f.Args)-1].Type.OID
 			}
 			hasModes := f.Variadic || f.Out != nil
-			emit(id, f.Name, either(f.Set != nil, guessedRows, 0), variadic, procedureKind(f), f.Strict, f.Set != nil, f.Volatility,
+			emit(id, f.Name, schema, either(f.Set != nil, guessedRows, 0), variadic, procedureKind(f), f.Strict, f.Set != nil, f.Volatility,
 				either(f.UsesSession, 'r', 's'), len(f.Args), defaults, f.Result.OID, argTypes[:len(f.Args)], when(hasModes, argTypes),
 				when(hasModes, modes), when(cmp.Or(names...) != "", names), f.Name)
 		}

@@ -46,7 +46,7 @@ var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, relt
 			for _, index := range r.Indexes {
 				_, bytes := s.size(index.Storage)
 				emit(index.OID, index.Name, r.Parent, 0, accessMethods[index.Method], index.Storage, bytes/pageBytes,
-					float64(rows), false, persistence, catalog.IndexKind, len(index.Parts)+len(index.Include), 0, false, false, 'n', nil)
+					float64(rows), false, persistence, catalog.IndexKind, len(index.Parts)+len(index.Include), 0, false, false, 'n', index.Hints)
 			}
 		}
 		return nil

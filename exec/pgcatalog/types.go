@@ -1,6 +1,10 @@
 package pgcatalog
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/objectname"
 	"github.com/tarn/tarn/sql/types"
@@ -47,7 +51,7 @@ var _ = declare(1247, "pg_type", `oid oid, typname name, typnamespace oid, typow
 			}
 			emit(t.OID, t.Name, s.names().TypeSchema(t), t.Len, byValue(t), kind, t.Category, t.Preferred, ',', relation, element,
 				t.ArrayOID, objectname.InputRoutine(t), alignment(t), storage(t), domain.NotNull, domain.Base, domain.Typmod,
-				collation(t), when(defaultText != nil, stored.String()), defaultText)
+				s.collation(t, ""), when(defaultText != nil, stored.String()), defaultText)
 		}
 		return nil
 	})
@@ -94,21 +98,25 @@ func storage(t *types.Type) byte {
 	return 'x'
 }
 
-// The collations, all of which order by code point.
-const (
-	defaultCollation oid = 100
-	cCollation       oid = 950
-	posixCollation   oid = 951
-)
+// collationOID numbers the collations, all of which order by code point.
+func collationOID(name string) oid {
+	const firstUnfixed = 12300
+	return cmp.Or(map[string]oid{"default": 100, "C": 950, "POSIX": 951}[name], firstUnfixed+oid(slices.Index(bind.Collations(), name)))
+}
 
-func collation(t *types.Type) oid {
-	switch t = t.Underlying(); {
+// collation returns that of something of type t, which may have been declared with one.
+func (s scope) collation(t *types.Type, declared string) oid {
+	switch {
+	case declared != "":
+		return collationOID(declared)
+	case t.Base != nil:
+		return s.collation(t.Base, s.Path.Object(t.OID).(*catalog.Type).Collation)
 	case t.IsArray():
-		return collation(t.Elem)
+		return s.collation(t.Elem, "")
 	case t == types.Name:
-		return cCollation
+		return collationOID("C")
 	case t.Category == types.StringCategory:
-		return defaultCollation
+		return collationOID("default")
 	}
 	return 0
 }
@@ -117,9 +125,10 @@ var _ = declare(3456, "pg_collation", `oid oid, collname name, collnamespace oid
 	collisdeterministic bool = t, collencoding int4 = -1, collcollate text, collctype text, colliculocale text = NULL,
 	collversion text = NULL`,
 	func(_ scope, emit emitter) error {
-		emit(defaultCollation, "default", 'd', nil, nil)
-		emit(cCollation, "C", 'c', "C", "C")
-		emit(posixCollation, "POSIX", 'c', "POSIX", "POSIX")
+		for _, name := range bind.Collations() {
+			locale := when(name != "default", name)
+			emit(collationOID(name), name, either(locale == nil, 'd', 'c'), locale, locale)
+		}
 		return nil
 	})
 
@@ -133,12 +142,13 @@ var _ = declare(3501, "pg_enum", `oid oid, enumtypid oid, enumsortorder float4, 
 		return nil
 	})
 
-var _ = declare(3541, "pg_range", `rngtypid oid, rngsubtype oid, rngmultitypid oid = 0, rngcollation oid, rngsubopc oid = 0,
+// No range has a multirange. Dumps pass over a NULL there, and would print a 0.
+var _ = declare(3541, "pg_range", `rngtypid oid, rngsubtype oid, rngmultitypid oid = NULL, rngcollation oid, rngsubopc oid,
 	rngcanonical regproc = 0, rngsubdiff regproc = 0`,
 	func(s scope, emit emitter) error {
 		for _, t := range s.allTypes() {
 			if typeKind(t) == 'r' {
-				emit(t.OID, t.Elem.OID, collation(t.Elem))
+				emit(t.OID, t.Elem.OID, s.collation(t.Elem, ""), usualClass(t.Elem))
 			}
 		}
 		return nil

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -25,6 +26,10 @@ func (b *binder) funcCall(n *pg.FuncCall) *plan.Expr {
 	name, err := QualifiedName(b.Path, parse.Strings(n.Funcname))
 	mustAt(n.Location, name, err)
 	funcs := b.functions(name)
+	if b.reading != nil {
+		key := sourceKey(name)
+		b.reading.Callees[n] = cmp.Or(b.frozen.Extensions[key], b.frozen.Types[key])
+	}
 	// The arguments of an aggregate or a window function are under other rules than the call itself.
 	switch {
 	case n.Over != nil:
@@ -60,6 +65,9 @@ func refuseAggregateSyntax(n *pg.FuncCall, name catalog.Name) {
 func (b *binder) functions(name catalog.Name) (funcs []*builtin.Func) {
 	if name.Schema == "" || name.Schema == catalog.SystemSchemaName || name.Schema == catalog.InformationSchemaName {
 		funcs = b.Library.Functions(name.Name)
+	}
+	if funcs == nil {
+		funcs = b.extensionFunctions(name)
 	}
 	if funcs == nil {
 		if t := b.typeNamed(name); t != nil && t.Category == types.RangeCategory {

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -15,6 +17,9 @@ import (
 var asciiOnly = map[string]bool{
 	"C": true, "POSIX": true, "ucs_basic": true, "default": false, "pg_c_utf8": false, "C.utf8": false, "C.UTF-8": false,
 }
+
+// Collations lists the names of the collations, in order.
+func Collations() []string { return slices.Sorted(maps.Keys(asciiOnly)) }
 
 // CheckCollation refuses all collations but those that order by code point.
 func CheckCollation(name []*pg.Node) error {

@@ -23,6 +23,8 @@ type Reading struct {
 	Columns   map[*pg.ColumnRef][]NamedColumn
 	Relations map[*pg.RangeVar]*catalog.Relation
 	Types     map[*pg.TypeName]types.Field
+	// Callees has the extension or the type to which a called function belongs, if it is not the system's.
+	Callees map[*pg.FuncCall]catalog.OID
 	// Using has the columns that each join merges, and Functions the names of the source that functions in FROM make.
 	Using     map[*pg.JoinExpr][]string
 	Functions map[*pg.RangeFunction][]NamedColumn
@@ -40,7 +42,7 @@ func (b *binder) startReading() *Reading {
 	b.reading = &Reading{
 		Exprs: map[*pg.Node]*plan.Expr{}, Typed: map[*plan.Expr]*plan.Expr{}, Converted: map[*plan.Expr]*types.Type{},
 		Columns: map[*pg.ColumnRef][]NamedColumn{}, Relations: map[*pg.RangeVar]*catalog.Relation{}, Types: map[*pg.TypeName]types.Field{},
-		Using: map[*pg.JoinExpr][]string{}, Functions: map[*pg.RangeFunction][]NamedColumn{},
+		Callees: map[*pg.FuncCall]catalog.OID{}, Using: map[*pg.JoinExpr][]string{}, Functions: map[*pg.RangeFunction][]NamedColumn{},
 	}
 	return b.reading
 }

@@ -59,6 +59,8 @@ func (c Comparison) Flip() Comparison { return c&Equal | c&Less<<2 | c&Greater>>
 type Func struct {
 	// Name is the function's name; an operator or cast that has none cannot be called by name.
 	Name string
+	// Extension, if set, is the one that must be installed for it to be found.
+	Extension string
 	// Symbol is the operator that also calls it: prefix with one argument, infix with two.
 	Symbol string
 	// Cast, if set, makes it the cast from its argument's type to its result's.

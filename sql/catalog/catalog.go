@@ -40,10 +40,11 @@ type Namespace byte
 
 // The namespaces. Indexes are among the relations, and each relation's row type is among the types.
 const (
-	Databases Namespace = 'd'
-	Schemas   Namespace = 'n'
-	Relations Namespace = 'r'
-	Types     Namespace = 't'
+	Databases  Namespace = 'd'
+	Schemas    Namespace = 'n'
+	Relations  Namespace = 'r'
+	Types      Namespace = 't'
+	Extensions Namespace = 'x'
 )
 
 type nameEntry struct {
@@ -65,10 +66,11 @@ func New() *Catalog {
 
 // stored is the form of an object in the store. One field is set.
 type stored struct {
-	Database *Database `json:",omitempty"`
-	Schema   *Schema   `json:",omitempty"`
-	Relation *Relation `json:",omitempty"`
-	Type     *Type     `json:",omitempty"`
+	Database  *Database  `json:",omitempty"`
+	Schema    *Schema    `json:",omitempty"`
+	Relation  *Relation  `json:",omitempty"`
+	Type      *Type      `json:",omitempty"`
+	Extension *Extension `json:",omitempty"`
 }
 
 // Put returns the change that stores an object.
@@ -83,6 +85,8 @@ func Put(object Object) (kv.CatalogChange, error) {
 		s.Relation = object
 	case *Type:
 		s.Type = object
+	case *Extension:
+		s.Extension = object
 	}
 	change := Remove(object)
 	var err error
@@ -103,6 +107,8 @@ func (s *stored) object() Object {
 		return s.Schema
 	case s.Relation != nil:
 		return s.Relation
+	case s.Extension != nil:
+		return s.Extension
 	}
 	return s.Type
 }
@@ -129,7 +135,6 @@ func (c *Catalog) Apply(changes []kv.CatalogChange) (kv.Catalog, error) {
 	return next, nil
 }
 
-// entries visits the OIDs and names under which an object is found.
 // Pending is Apply for the changes of a transaction that is still open.
 func (c *Catalog) Pending(changes ...kv.CatalogChange) *Catalog {
 	applied, err := c.Apply(changes)
@@ -141,6 +146,7 @@ func (c *Catalog) Pending(changes ...kv.CatalogChange) *Catalog {
 	return next
 }
 
+// entries visits the OIDs and names under which an object is found.
 func entries(object Object, oid func(objectEntry), name func(nameEntry)) {
 	h := object.Head()
 	oid(objectEntry{h.OID, object})
@@ -149,9 +155,14 @@ func entries(object Object, oid func(objectEntry), name func(nameEntry)) {
 		name(nameEntry{h.Parent, Databases, h.Name, o})
 	case *Schema:
 		name(nameEntry{h.Parent, Schemas, h.Name, o})
+	case *Extension:
+		name(nameEntry{o.Database, Extensions, h.Name, o})
 	case *Type:
 		name(nameEntry{h.Parent, Types, h.Name, o})
 		oid(objectEntry{h.OID + 1, o})
+		for _, check := range o.Checks {
+			oid(objectEntry{check.OID, o})
+		}
 	case *Relation:
 		name(nameEntry{h.Parent, Relations, h.Name, o})
 		if o.Kind != SequenceKind {
@@ -162,6 +173,10 @@ func entries(object Object, oid func(objectEntry), name func(nameEntry)) {
 		for _, index := range o.Indexes {
 			name(nameEntry{h.Parent, Relations, index.Name, o})
 			oid(objectEntry{index.OID, o})
+			oid(objectEntry{index.OID + 1, o})
+		}
+		for _, check := range o.Checks {
+			oid(objectEntry{check.OID, o})
 		}
 		for _, key := range o.ForeignKeys {
 			name(nameEntry{key.Parent, referrers, referrerName(key.OID), o})

@@ -24,7 +24,7 @@ type Header struct {
 // Head returns the object's header.
 func (h *Header) Head() *Header { return h }
 
-// An Object is a *Database, *Schema, *Relation or *Type.
+// An Object is a *Database, *Schema, *Relation, *Type or *Extension.
 type Object interface{ Head() *Header }
 
 // A Database is a set of schemas.
@@ -122,7 +122,9 @@ type Column struct {
 	Identity  Identity `json:",omitempty"`
 	// Missing is as in schema.Column.
 	Missing []byte `json:",omitempty"`
-	Comment string `json:",omitempty"`
+	// Collation is kept only to be listed: all order by code point.
+	Collation string `json:",omitempty"`
+	Comment   string `json:",omitempty"`
 }
 
 // Identity is pg_attribute.attidentity.
@@ -153,9 +155,10 @@ type Index struct {
 	Constraint        bool   `json:",omitempty"`
 	Comment           string `json:",omitempty"`
 	ConstraintComment string `json:",omitempty"`
-	// Clustered and IdentifiesReplicas are kept only to be listed.
-	Clustered          bool `json:",omitempty"`
-	IdentifiesReplicas bool `json:",omitempty"`
+	// Hints, Clustered and IdentifiesReplicas are kept only to be listed.
+	Hints              []string `json:",omitempty"`
+	Clustered          bool     `json:",omitempty"`
+	IdentifiesReplicas bool     `json:",omitempty"`
 }
 
 // An IndexPart is a column, or else an expression.
@@ -163,6 +166,8 @@ type IndexPart struct {
 	Column schema.ColumnID `json:",omitempty"`
 	Expr   *Source         `json:",omitempty"`
 	codec.Order
+	// Collation and Class, the operator class if not the default one, are kept only to be listed.
+	Collation, Class string `json:",omitempty"`
 }
 
 // A Check is a CHECK constraint of a table or a domain.
@@ -208,6 +213,8 @@ type Type struct {
 	NotNull bool    `json:",omitempty"`
 	Default *Source `json:",omitempty"`
 	Checks  []Check `json:",omitempty"`
+	// Collation is as in Column.
+	Collation string `json:",omitempty"`
 }
 
 // A Source is a stored query or expression: its text, and what its names meant when it was written. Binding it again
@@ -221,6 +228,8 @@ type Source struct {
 	// Relations and Types map names as written to objects.
 	Relations map[string]OID `json:",omitempty"`
 	Types     map[string]OID `json:",omitempty"`
+	// Extensions maps the names of functions, as written, to the extensions that have them.
+	Extensions map[string]OID `json:",omitempty"`
 	// Columns lists the columns that each relation had.
 	Columns map[OID][]SourceColumn `json:",omitempty"`
 	// GroupedBy has, by table, the primary keys that let it read columns which its GROUP BY leaves out.

@@ -89,7 +89,8 @@ func (a *alteration) dropIdentity(name string, missingOK bool) {
 }
 
 func (a *alteration) retype(column *catalog.Column, def *pg.ColumnDef) {
-	from, to := a.field(column), a.declaredType(def)
+	from := a.field(column)
+	to, collation := a.declaredType(def)
 	if original := a.old.Columns[a.old.ColumnWithID(column.ID)]; original.Type != column.Type || original.Typmod != column.Typmod {
 		failWith(pgerror.FeatureNotSupported, `cannot alter type of column "%s" twice`, column.Name)
 	} else if column.Generated && def.RawDefault != nil {
@@ -99,7 +100,7 @@ func (a *alteration) retype(column *catalog.Column, def *pg.ColumnDef) {
 	if def.RawDefault != nil {
 		a.using[column.ID] = def.RawDefault
 	}
-	column.Type, column.Typmod = to.Type.OID, to.Typmod
+	column.Type, column.Typmod, column.Collation = to.Type.OID, to.Typmod, collation
 	a.rewrite, a.unpublished = a.rewrite || def.RawDefault != nil || !widens(from, to), true
 	a.requireUnheld()
 	a.requireUnindexedRowType()

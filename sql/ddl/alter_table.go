@@ -81,7 +81,7 @@ func (d *definer) alterTable(n *pg.AlterTableStmt) {
 	}
 	a := d.alter(d.catalog().Relation(e.OID))
 	for _, action := range rest {
-		a.schedule(action, e.kind())
+		a.schedule(action, e)
 	}
 	a.finish()
 	for _, action := range lateDrops {
@@ -156,7 +156,8 @@ func (d *definer) dropPart(r *catalog.Relation, action *pg.AlterTableCmd) bool {
 }
 
 // schedule gives an action its place among the steps.
-func (a *alteration) schedule(action *pg.AlterTableCmd, kind catalog.RelationKind) {
+func (a *alteration) schedule(action *pg.AlterTableCmd, e entry) {
+	kind := e.kind()
 	switch options := action.Def.GetList().GetItems(); {
 	case kind == catalog.ViewKind && action.Subtype == pg.AlterTableType_AT_SetRelOptions:
 		a.at(lastPass, func() { a.setViewOptions(parse.Options(options)) })
@@ -210,18 +211,22 @@ func (a *alteration) schedule(action *pg.AlterTableCmd, kind catalog.RelationKin
 	case pg.AlterTableType_AT_ValidateConstraint:
 		a.at(lastPass, func() { a.validateConstraint(action.Name) })
 	default:
-		a.at(lastPass, func() { a.checkHint(action, kind) })
+		a.at(lastPass, func() { a.checkHint(action, e) })
 	}
 }
 
-// checkHint checks an action that changes nothing here.
-func (a *alteration) checkHint(action *pg.AlterTableCmd, kind catalog.RelationKind) {
-	switch action.Subtype {
-	case pg.AlterTableType_AT_ChangeOwner:
-		checkRole(action.Newowner.Rolename)
-	case pg.AlterTableType_AT_SetRelOptions:
-		hints := map[catalog.RelationKind][]string{catalog.TableKind: tableHints, catalog.IndexKind: indexHints}
-		checkHints(action.Def.GetList().Items, hints[kind])
+// checkHint checks an action that changes nothing here but what is listed.
+func (a *alteration) checkHint(action *pg.AlterTableCmd, e entry) {
+	switch kind := e.kind(); action.Subtype {
+	case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
+		hints, known := &a.table.Hints, map[catalog.RelationKind][]string{catalog.TableKind: tableHints, catalog.IndexKind: indexHints}
+		if kind == catalog.IndexKind {
+			hints = &a.table.IndexNamed(e.index.Name).Hints
+		}
+		options := action.Def.GetList().Items
+		if *hints = withoutHints(*hints, parse.Options(options)); action.Subtype == pg.AlterTableType_AT_SetRelOptions {
+			*hints = append(*hints, checkHints(options, known[kind])...)
+		}
 	case pg.AlterTableType_AT_SetOptions:
 		a.column(action.Name)
 		checkHints(action.Def.GetList().Items, columnHints)
@@ -233,7 +238,7 @@ func (a *alteration) checkHint(action *pg.AlterTableCmd, kind catalog.RelationKi
 		checkTablespace(action.Name)
 	case pg.AlterTableType_AT_SetAccessMethod:
 		checkTableMethod(action.Name)
-	case pg.AlterTableType_AT_ResetRelOptions, pg.AlterTableType_AT_DropOids:
+	case pg.AlterTableType_AT_ChangeOwner, pg.AlterTableType_AT_DropOids:
 	default:
 		for _, unbuilt := range unbuiltActions {
 			if strings.Contains(action.Subtype.String(), unbuilt.word) {

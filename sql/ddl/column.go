@@ -89,13 +89,12 @@ func (a *alteration) appendColumn(name string, field types.Field) *catalog.Colum
 }
 
 // declaredType resolves the type and the collation in a column's definition.
-func (d *definer) declaredType(def *pg.ColumnDef) types.Field {
+func (d *definer) declaredType(def *pg.ColumnDef) (field types.Field, collation string) {
 	if def.TypeName.Setof {
 		failWith(pgerror.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, def.Colname)
 	}
-	field := d.typeOf(def.TypeName)
-	checkCollation(def.CollClause.GetCollname(), field.Type)
-	return field
+	field = d.typeOf(def.TypeName)
+	return field, checkCollation(def.CollClause.GetCollname(), field.Type)
 }
 
 // A columnSpec is what a definition says of a column alone.
@@ -157,11 +156,13 @@ func serialType(n *pg.TypeName) *types.Type {
 func (a *alteration) addColumn(def *pg.ColumnDef) {
 	field := types.Field{Type: serialType(def.TypeName), Typmod: types.NoTypmod}
 	serial := field.Type != nil && a.table.Kind == catalog.TableKind
+	var collation string
 	if !serial {
-		field = a.declaredType(def)
+		field, collation = a.declaredType(def)
 	}
 	spec := a.readColumn(def, serial)
 	column := a.appendColumn(def.Colname, field)
+	column.Collation = collation
 	column.NotNull, column.Generated = spec.notNull, spec.origin.GetContype() == pg.ConstrType_CONSTR_GENERATED
 	a.at(defaultPass, func() {
 		column := a.column(def.Colname)

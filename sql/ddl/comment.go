@@ -41,6 +41,9 @@ func (d *definer) commentPlace(kind pg.ObjectType, name *pg.Node) (catalog.Objec
 			return e.Relation, &e.index.Comment
 		}
 		return e.Relation, &e.Comment
+	case pg.ObjectType_OBJECT_EXTENSION:
+		e := d.openExtension(name, commentMode)
+		return e, &e.Comment
 	case pg.ObjectType_OBJECT_COLUMN:
 		return d.columnComment(parts)
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:

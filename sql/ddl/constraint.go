@@ -93,10 +93,9 @@ func (a *alteration) addKey(c *pg.Constraint, columns []string) {
 		a.adoptIndex(c)
 		return
 	}
-	checkHints(c.Options, indexHints)
 	checkTablespace(c.Indexspace)
 	index := &catalog.Index{
-		Name: c.Conname, Method: btree, Constraint: true,
+		Name: c.Conname, Method: btree, Constraint: true, Hints: checkHints(c.Options, indexHints),
 		Primary: c.Contype == pg.ConstrType_CONSTR_PRIMARY, Unique: true, NullsNotDistinct: c.NullsNotDistinct,
 	}
 	keyColumn := func(name string) schema.ColumnID {

@@ -68,7 +68,6 @@ var codePointLocales = []string{"c", "posix", "c.utf8"}
 func (d *definer) checkDatabaseOption(name, value string) {
 	switch name {
 	case "owner":
-		checkRole(value)
 	case "tablespace":
 		checkTablespace(value)
 	case "template":
@@ -107,11 +106,14 @@ func (d *definer) dropDatabase(n *pg.DropdbStmt) {
 	}
 	_, force := distinctOptions(n.Options)["force"]
 	check(d.Vacate(database, force))
-	var schemas []part
+	var contents []part
 	for _, s := range d.catalog().Schemas(database.OID) {
-		schemas = append(schemas, whole(s.OID))
+		contents = append(contents, whole(s.OID))
 	}
-	d.drop(database.OID, schemas, silently)
+	for _, e := range d.catalog().Extensions(database.OID) {
+		contents = append(contents, whole(e.OID))
+	}
+	d.drop(database.OID, contents, silently)
 	d.remove(database)
 }
 

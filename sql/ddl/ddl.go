@@ -5,7 +5,7 @@
 //     locked against all use.
 //  2. An object is read again after it is locked, and is stored only under a mode that conflicts with itself.
 //  3. A name is locked before it is found to be free.
-//  4. What parses but is not built is refused with 0A000. Only tuning hints are ignored.
+//  4. What parses but is not built is refused with 0A000. Only tuning hints and privileges are passed over.
 //  5. Inside the package an error unwinds as a panic, since every step can fail. None leaves it so.
 package ddl
 
@@ -139,7 +139,13 @@ func (d *definer) run(node *pg.Node) {
 	case *pg.Node_AlterObjectSchemaStmt:
 		d.setSchema(n.AlterObjectSchemaStmt)
 	case *pg.Node_AlterOwnerStmt:
-		d.checkOwner(n.AlterOwnerStmt)
+		d.requireObject(n.AlterOwnerStmt.ObjectType, n.AlterOwnerStmt.Object)
+	case *pg.Node_GrantStmt:
+		d.grant(n.GrantStmt)
+	case *pg.Node_AlterDefaultPrivilegesStmt:
+		d.grant(n.AlterDefaultPrivilegesStmt.Action)
+	case *pg.Node_CreateExtensionStmt:
+		d.createExtension(n.CreateExtensionStmt)
 	case *pg.Node_DefineStmt:
 		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_TYPE {
 			unsupported("CREATE TYPE of a base or shell type")

@@ -63,6 +63,9 @@ type text struct {
 
 func newGraph(c *catalog.Catalog, database catalog.OID) *graph {
 	g := &graph{Catalog: c, dependents: map[part][]dependency{}}
+	for _, e := range c.Extensions(database) {
+		g.add(whole(e.OID), whole(e.Parent), false)
+	}
 	for t := range c.AllTypes(database) {
 		g.add(whole(t.OID), whole(t.Parent), false)
 		g.addType(whole(t.OID), t.Base)
@@ -147,7 +150,7 @@ func (g *graph) addSource(p part, s *catalog.Source) {
 
 // sourceObjects lists the stored objects that a query or an expression names.
 func sourceObjects(c *catalog.Catalog, s *catalog.Source) (objects []catalog.OID) {
-	for _, names := range []map[string]catalog.OID{s.Relations, s.Types} {
+	for _, names := range []map[string]catalog.OID{s.Relations, s.Types, s.Extensions} {
 		for _, oid := range names {
 			if object := c.Object(oid); object != nil {
 				objects = append(objects, object.Head().OID)
@@ -212,6 +215,8 @@ func (d *definer) describe(p part) string {
 			return "constraint " + object.Checks[checkWithOID(object.Checks, p.id)].Name
 		}
 		return "type " + d.written(types.RegType, object.OID)
+	case *catalog.Extension:
+		return "extension " + object.Name
 	default:
 		return "schema " + object.Head().Name
 	}

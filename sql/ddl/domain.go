@@ -29,7 +29,7 @@ func (d *definer) createDomain(n *pg.CreateDomainStmt) {
 	if isPseudo(base.Type) {
 		fail(pgerror.New(pgerror.DatatypeMismatch, `"%s" is not a valid base type for a domain`, base.Type).At(n.TypeName.Location))
 	}
-	checkCollation(n.CollClause.GetCollname(), base.Type)
+	t.Collation = checkCollation(n.CollClause.GetCollname(), base.Type)
 	t.Base, t.Typmod = base.Type.OID, base.Typmod
 	seen := map[pg.ConstrType]bool{}
 	for _, node := range n.Constraints {

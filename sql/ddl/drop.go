@@ -64,6 +64,12 @@ func (d *definer) dropTarget(objectType pg.ObjectType, node *pg.Node) (target pa
 		return d.relationToDrop(d.qualified(node.GetList().Items), relationKinds[objectType])
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		return d.typeToDrop(node.GetTypeName(), objectType)
+	case pg.ObjectType_OBJECT_EXTENSION:
+		e, missing := d.findExtension(node, lock.AccessExclusive)
+		if missing != nil {
+			return part{}, missing
+		}
+		return whole(e.OID), nil
 	default:
 		panic(failure{pgerror.Unsupported("%s", d.result.Tag)})
 	}

@@ -54,7 +54,7 @@ func (a *alteration) readIndex(n *pg.IndexStmt) *catalog.Index {
 	} else if index.Method != btree && index.Unique {
 		failWith(pgerror.FeatureNotSupported, `access method "%s" does not support unique indexes`, index.Method)
 	}
-	checkHints(n.Options, indexHints)
+	index.Hints = checkHints(n.Options, indexHints)
 	checkTablespace(n.TableSpace)
 	if n.WhereClause != nil {
 		index.Predicate = a.storeImmutable(n.WhereClause, "index predicate", types.Bool).Source
@@ -88,16 +88,29 @@ func (a *alteration) readIndexPart(n *pg.IndexElem, method string) (p catalog.In
 	}
 	if name != "" {
 		column := a.indexedColumn(name)
-		checkCollation(n.Collation, a.field(column).Type)
+		p.Collation, p.Class = checkCollation(n.Collation, a.field(column).Type), specialClass(n, a.field(column).Type)
 		p.Column = column.ID
 		return p
 	}
 	stored := a.storeImmutable(n.Expr, "index expression", nil)
-	checkCollation(n.Collation, stored.Type)
+	p.Collation, p.Class = checkCollation(n.Collation, stored.Type), specialClass(n, stored.Type)
 	a.requireStorable(cmp.Or(bind.ColumnName(n.Expr), "expr"), stored.Type)
 	requireOrdered(stored.Type, method)
 	p.Expr = stored.Source
 	return p
+}
+
+// specialClass returns the operator class that a part of type t names, unless it would have that one anyway.
+func specialClass(n *pg.IndexElem, t *types.Type) string {
+	if n.Opclass == nil {
+		return ""
+	}
+	name := parse.Strings(n.Opclass)[len(n.Opclass)-1]
+	usual := []string{t.Underlying().Name + "_ops", t.Underlying().Name + "_minmax_ops", "array_ops", "enum_ops", "range_ops", "record_ops", "text_ops"}
+	if slices.Contains(usual, name) {
+		return ""
+	}
+	return name
 }
 
 func (a *alteration) indexedColumn(name string) *catalog.Column {

@@ -41,7 +41,7 @@ func (a *alteration) addLike(n *pg.TableLikeClause) {
 	}
 	for _, original := range from.Columns {
 		column := a.column(original.Name)
-		column.NotNull, column.Comment = original.NotNull, l.comment(original.Comment)
+		column.NotNull, column.Collation, column.Comment = original.NotNull, original.Collation, l.comment(original.Comment)
 		switch {
 		case original.Identity != 0:
 			if including(likeIdentity) {

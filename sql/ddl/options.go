@@ -35,8 +35,8 @@ var (
 
 var errConflictingOptions = pgerror.New(pgerror.SyntaxError, "conflicting or redundant options")
 
-// checkHints checks the parameters of a WITH or a SET.
-func checkHints(nodes []*pg.Node, known []string) {
+// checkHints checks the parameters of a WITH or a SET, and returns them as they are listed.
+func checkHints(nodes []*pg.Node, known []string) (hints []string) {
 	for i, option := range parse.Options(nodes) {
 		switch space := nodes[i].GetDefElem().Defnamespace; {
 		case space != "" && space != "toast":
@@ -56,7 +56,20 @@ func checkHints(nodes []*pg.Node, known []string) {
 				failWith(pgerror.InvalidParameterValue, `value %s out of bounds for option "fillfactor"`, valueOf(option))
 			}
 		}
+		if nodes[i].GetDefElem().Defnamespace == "" && option.Name != "oids" {
+			hints = append(hints, option.Name+"="+valueOf(option))
+		}
 	}
+	return hints
+}
+
+func withoutHints(hints []string, options []parse.Option) (rest []string) {
+	for _, hint := range hints {
+		if !slices.ContainsFunc(options, func(option parse.Option) bool { return strings.HasPrefix(hint, option.Name+"=") }) {
+			rest = append(rest, hint)
+		}
+	}
+	return rest
 }
 
 // valueOf returns the value of an option. To name one is to turn it on.
@@ -94,13 +107,14 @@ func checkTableMethod(name string) {
 	}
 }
 
-// checkCollation checks the COLLATE, if there is one, of something of type t.
-func checkCollation(name []*pg.Node, t *types.Type) {
+// checkCollation checks the COLLATE, if there is one, of something of type t, and returns its name.
+func checkCollation(name []*pg.Node, t *types.Type) string {
 	if name == nil {
-		return
+		return ""
 	}
 	if t.Category != types.StringCategory && (!t.IsArray() || t.Elem.Category != types.StringCategory) {
 		failWith(pgerror.DatatypeMismatch, "collations are not supported by type %s", t)
 	}
 	check(bind.CheckCollation(name))
+	return parse.Strings(name)[len(name)-1]
 }

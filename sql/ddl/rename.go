@@ -107,18 +107,3 @@ func (d *definer) renameDatabase(from, to string) {
 	renamed.Name = to
 	d.put(&renamed)
 }
-
-// checkOwner checks an OWNER TO, which can only name the owner that everything has.
-func (d *definer) checkOwner(n *pg.AlterOwnerStmt) {
-	switch name := n.Object.GetString_().GetSval(); n.ObjectType {
-	case pg.ObjectType_OBJECT_DATABASE:
-		d.openDatabase(name, lock.AccessShare, false)
-	case pg.ObjectType_OBJECT_SCHEMA:
-		d.openSchema(name, lock.AccessShare)
-	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
-		d.openType(n.Object.GetList().Items, n.ObjectType, lock.AccessShare)
-	default:
-		unsupported("%s", d.result.Tag)
-	}
-	checkRole(n.Newowner.Rolename)
-}

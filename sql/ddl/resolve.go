@@ -218,13 +218,3 @@ func (d *definer) store(node *pg.Node, use bind.Use) *bind.Stored {
 		return stored, sourceObjects(d.catalog(), stored.Source)
 	})
 }
-
-// onlyRole owns everything.
-const onlyRole = "postgres"
-
-// checkRole checks the name of a role. It is empty for CURRENT_USER and its like.
-func checkRole(name string) {
-	if name != "" && name != onlyRole {
-		failWith(pgerror.UndefinedObject, `role "%s" does not exist`, name)
-	}
-}

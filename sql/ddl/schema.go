@@ -28,8 +28,7 @@ func (d *definer) claimSchema(name string, mayExist bool) bool {
 }
 
 func (d *definer) createSchema(n *pg.CreateSchemaStmt) {
-	checkRole(n.Authrole.GetRolename())
-	name := cmp.Or(n.Schemaname, onlyRole)
+	name := cmp.Or(n.Schemaname, n.Authrole.GetRolename(), onlyRole)
 	if !d.claimSchema(name, n.IfNotExists) {
 		return
 	}
@@ -82,7 +81,10 @@ func (d *definer) openSchema(name string, mode lock.Mode) *catalog.Schema {
 
 func (d *definer) setSchema(n *pg.AlterObjectSchemaStmt) {
 	var object catalog.Object
-	if n.ObjectType == pg.ObjectType_OBJECT_TYPE || n.ObjectType == pg.ObjectType_OBJECT_DOMAIN {
+	if n.ObjectType == pg.ObjectType_OBJECT_EXTENSION {
+		d.moveExtension(n)
+		return
+	} else if n.ObjectType == pg.ObjectType_OBJECT_TYPE || n.ObjectType == pg.ObjectType_OBJECT_DOMAIN {
 		object = d.openType(n.Object.GetList().Items, n.ObjectType, lock.AccessExclusive)
 	} else if e, found := d.openToAlter(n.Relation, n.ObjectType, lock.AccessExclusive, n.MissingOk); !found {
 		return

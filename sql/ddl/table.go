@@ -54,7 +54,7 @@ func (d *definer) newTable(n *pg.IntoClause, mayExist bool) *alteration {
 	if r == nil {
 		return nil
 	}
-	checkHints(n.Options, tableHints)
+	r.Hints = checkHints(n.Options, tableHints)
 	checkTableMethod(n.AccessMethod)
 	checkTablespace(n.TableSpaceName)
 	var given bool

@@ -77,7 +77,11 @@ func (d *definer) createRange(n *pg.CreateRangeStmt) {
 		case "subtype":
 			subtype = d.typeOf(typeArgument(def)).Type
 		case "collation", "subtype_diff": // The latter only helps to build indexes of other methods.
-		case "canonical", "subtype_opclass", "multirange_type_name":
+		case "multirange_type_name": // Dumps spell out the name that PostgreSQL chose for the type, which is not made here.
+			if d.qualified(typeArgument(def).Names).Name != multirangeName(t.Name) {
+				unsupported("naming a multirange type")
+			}
+		case "canonical", "subtype_opclass":
 			unsupported("a range type with %s", strings.ToUpper(def.Defname))
 		default:
 			failWith(pgerror.SyntaxError, `type attribute "%s" not recognized`, def.Defname)
@@ -94,6 +98,13 @@ func (d *definer) createRange(n *pg.CreateRangeStmt) {
 	}
 	t.Base = subtype.OID
 	d.put(t)
+}
+
+func multirangeName(rangeName string) string {
+	if strings.Contains(rangeName, "range") {
+		return strings.Replace(rangeName, "range", "multirange", 1)
+	}
+	return rangeName + "_multirange"
 }
 
 // typeArgument reads the value of an option as a type, which may be written as a string.

@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -53,6 +52,6 @@ func (a *alteration) resetViewOptions(options []parse.Option) {
 		if option.Name == "check_option" {
 			view.CheckOption = ""
 		}
-		view.Hints = slices.DeleteFunc(slices.Clone(view.Hints), func(hint string) bool { return strings.HasPrefix(hint, option.Name+"=") })
 	}
+	view.Hints = withoutHints(view.Hints, options)
 }

@@ -24,11 +24,22 @@ func (p *printer) funcCall(n *pg.FuncCall) phrase {
 	if n.FuncVariadic {
 		args[len(args)-1] = "VARIADIC " + args[len(args)-1]
 	}
-	text := strings.Join(each(names, quote.Ident), ".") + "(" + only(n.AggDistinct, "DISTINCT ") + only(n.AggStar, "*") + strings.Join(args, ", ")
+	text := p.funcName(names, p.Callees[n]) + "(" + only(n.AggDistinct, "DISTINCT ") + only(n.AggStar, "*") + strings.Join(args, ", ")
 	if n.AggOrder != nil {
 		text += map[bool]string{false: " ", true: ") WITHIN GROUP ("}[n.AggWithinGroup] + "ORDER BY " + p.sortKeys(n.AggOrder, p.text)
 	}
 	return phrase{text + ")" + p.filterAndWindow(n.AggFilter, n.Over), functionCall}
+}
+
+// funcName prints the name of a function as it was written, unless it belongs to an object, which may have moved.
+func (p *printer) funcName(written []string, owner catalog.OID) string {
+	switch owner := p.Path.Object(owner).(type) {
+	case *catalog.Extension:
+		return p.FuncName(p.Library.Members(owner.Name, written[len(written)-1])[0])
+	case *catalog.Type:
+		return p.TypeName(p.Path.Type(owner.OID))
+	}
+	return strings.Join(each(written, quote.Ident), ".")
 }
 
 func (p *printer) filterAndWindow(filter *pg.Node, over *pg.WindowDef) (text string) {

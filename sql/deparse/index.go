@@ -3,6 +3,7 @@ package deparse
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/sql/bind"
@@ -17,6 +18,14 @@ func columnName(table *catalog.Relation, id schema.ColumnID) string {
 
 func included(table *catalog.Relation, index *catalog.Index) string {
 	return only(index.Include != nil, " INCLUDE ("+commas(index.Include, func(id schema.ColumnID) string { return columnName(table, id) })+")")
+}
+
+func hint(stored string) string {
+	name, value, _ := strings.Cut(stored, "=")
+	if quote.Ident(value) != value {
+		value = quote.Literal(value)
+	}
+	return name + "=" + value
 }
 
 // IndexPart prints a column or an expression of an index, without its direction.
@@ -37,10 +46,12 @@ func (s Style) Index(table *catalog.Relation, index *catalog.Index) (_ string, e
 	parts := commas(index.Parts, func(part catalog.IndexPart) string {
 		text, failure := s.IndexPart(table, part)
 		err = cmp.Or(err, failure)
-		return text + direction(part.Descending, part.NullsFirst)
+		return text + only(part.Collation != "", " COLLATE "+quote.Ident(part.Collation)) + only(part.Class != "", " "+quote.Ident(part.Class)) +
+			direction(part.Descending, part.NullsFirst)
 	})
 	text := fmt.Sprintf("CREATE %sINDEX %s ON %s USING %s (%s)%s%s", only(index.Unique, "UNIQUE "), quote.Ident(index.Name), tableName,
 		index.Method, parts, included(table, index), only(index.NullsNotDistinct, " NULLS NOT DISTINCT"))
+	text += only(index.Hints != nil, " WITH ("+commas(index.Hints, hint)+")")
 	if index.Predicate == nil || err != nil {
 		return text, err
 	}

@@ -46,19 +46,44 @@ func (r Resolver) Func(oid catalog.OID) *builtin.Func {
 	return nil
 }
 
+// FuncSchema returns the schema of a function, or 0 if it belongs to an extension that is not installed.
+func (r Resolver) FuncSchema(f *builtin.Func) catalog.OID {
+	if f.Extension == "" {
+		return catalog.SystemSchema
+	} else if e := r.Path.Extension(r.Path.Database.OID, f.Extension); e != nil {
+		return e.Parent
+	}
+	return 0
+}
+
+// FuncVisible reports whether a function's name finds it without a schema.
+func (r Resolver) FuncVisible(f *builtin.Func) bool {
+	return f.Extension == "" || r.Library.Functions(f.Name) == nil && slices.Contains(r.Path.Searched(catalog.Name{}), r.FuncSchema(f))
+}
+
+// FuncName writes the name of a function, with its schema if it needs that.
+func (r Resolver) FuncName(f *builtin.Func) string {
+	if r.FuncVisible(f) {
+		return quote.Ident(f.Name)
+	}
+	return r.Qualified(r.FuncSchema(f), f.Name)
+}
+
 // overloads returns the functions that a name, as written, stands for.
 func (r Resolver) overloads(text string) (oids []catalog.OID, err error) {
 	name, err := r.parse(text)
-	if err != nil || name.Schema != "" && name.Schema != catalog.SystemSchemaName {
+	if err != nil {
 		return nil, err
 	}
+	searched := r.Path.Searched(name)
 	for _, routine := range inputRoutines {
-		if routine.name == name.Name {
+		if routine.name == name.Name && slices.Contains(searched, catalog.SystemSchema) {
 			return []catalog.OID{routine.oid}, nil
 		}
 	}
 	for i := range r.Library.All() {
-		if oid := FirstFunc + catalog.OID(i); r.Func(oid).Name == name.Name {
+		oid := FirstFunc + catalog.OID(i)
+		if f := r.Func(oid); f.Name == name.Name && slices.Contains(searched, r.FuncSchema(f)) && (name.Schema != "" || r.FuncVisible(f)) {
 			oids = append(oids, oid)
 		}
 	}
@@ -120,17 +145,17 @@ func (r Resolver) funcName(oid catalog.OID, withArgs bool) (string, bool) {
 		}
 	}
 	switch f := r.Func(oid); {
-	case f == nil || f.Name == "":
+	case f == nil || f.Name == "" || r.FuncSchema(f) == 0:
 		return "", false
 	case withArgs:
 		args := make([]string, len(f.Args))
 		for i, arg := range f.Args {
 			args[i] = r.TypeName(arg.Type)
 		}
-		return quote.Ident(f.Name) + "(" + strings.Join(args, ",") + ")", true
-	case len(r.Library.Functions(f.Name)) > 1:
-		return r.Qualified(catalog.SystemSchema, f.Name), true
+		return r.FuncName(f) + "(" + strings.Join(args, ",") + ")", true
+	case len(r.Library.Functions(f.Name)) > 1 || len(r.Library.Members(f.Extension, f.Name)) > 1:
+		return r.Qualified(r.FuncSchema(f), f.Name), true
 	default:
-		return quote.Ident(f.Name), true
+		return r.FuncName(f), true
 	}
 }

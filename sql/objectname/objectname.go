@@ -14,6 +14,13 @@ import (
 // Role is the OID of the one role.
 const Role catalog.OID = 10
 
+// DatabaseOwner is that role under the name by which it owns the schema public. Dumps leave out a public schema only if
+// it is owned so.
+const (
+	DatabaseOwner     catalog.OID = 6171
+	DatabaseOwnerName             = "pg_database_owner"
+)
+
 // Names implements types.Names for a session.
 type Names struct {
 	Env func() *bind.Env
@@ -47,6 +54,8 @@ func (n Names) ObjectOID(class catalog.OID, text string) (catalog.OID, error) {
 			return schema, nil
 		}
 		return 0, pgerror.New(pgerror.InvalidSchemaName, `schema "%s" does not exist`, parts[0])
+	case parts[0] == DatabaseOwnerName:
+		return DatabaseOwner, nil
 	case parts[0] != n.User:
 		return 0, pgerror.New(pgerror.UndefinedObject, `role "%s" does not exist`, parts[0])
 	}
@@ -69,6 +78,9 @@ func (n Names) ObjectName(class, oid catalog.OID) (string, bool) {
 	case types.RegNamespace.OID:
 		name, ok := r.SchemaName(oid)
 		return quote.Ident(name), ok
+	}
+	if oid == DatabaseOwner {
+		return DatabaseOwnerName, true
 	}
 	return quote.Ident(n.User), oid == Role && n.User != ""
 }

@@ -7,6 +7,7 @@ type Code string
 const (
 	SuccessfulCompletion                            Code = "00000"
 	Warning                                         Code = "01000"
+	WarningPrivilegeNotRevoked                      Code = "01006"
 	ProtocolViolation                               Code = "08P01"
 	FeatureNotSupported                             Code = "0A000"
 	CaseNotFound                                    Code = "20000"
@@ -103,6 +104,7 @@ const (
 	DependentObjectsStillExist                      Code = "2BP01"
 	InvalidTransactionTermination                   Code = "2D000"
 	InvalidCursorName                               Code = "34000"
+	ExternalRoutineInvocationException              Code = "39000"
 	SavepointException                              Code = "3B000"
 	InvalidSavepointSpecification                   Code = "3B001"
 	InvalidCatalogName                              Code = "3D000"

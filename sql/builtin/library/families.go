@@ -7,6 +7,7 @@ import (
 	"github.com/tarn/tarn/sql/builtin/bits"
 	"github.com/tarn/tarn/sql/builtin/compare"
 	"github.com/tarn/tarn/sql/builtin/enum"
+	"github.com/tarn/tarn/sql/builtin/extension"
 	"github.com/tarn/tarn/sql/builtin/jsonfn"
 	"github.com/tarn/tarn/sql/builtin/network"
 	"github.com/tarn/tarn/sql/builtin/number"
@@ -39,5 +40,6 @@ func families() [][]builtin.Func {
 		windowfn.Funcs(),
 		number.Funcs(),
 		send.Funcs(),
+		extension.Funcs(),
 	}
 }

@@ -14,6 +14,7 @@ import (
 type Library struct {
 	all       []builtin.Func
 	functions map[string][]*builtin.Func
+	members   map[[2]string][]*builtin.Func // By extension and name.
 	operators map[string][]*builtin.Func
 	casts     map[[2]types.OID]*builtin.Func
 }
@@ -23,12 +24,15 @@ func New(extra ...[]builtin.Func) *Library {
 	l := &Library{
 		all:       slices.Concat(append(families(), extra...)...),
 		functions: map[string][]*builtin.Func{},
+		members:   map[[2]string][]*builtin.Func{},
 		operators: map[string][]*builtin.Func{},
 		casts:     map[[2]types.OID]*builtin.Func{},
 	}
 	for i := range l.all {
 		f := &l.all[i]
-		if f.Name != "" {
+		if key := [2]string{f.Extension, f.Name}; f.Extension != "" {
+			l.members[key] = append(l.members[key], f)
+		} else if f.Name != "" {
 			l.functions[f.Name] = append(l.functions[f.Name], f)
 		}
 		if f.Symbol != "" {
@@ -46,6 +50,11 @@ func (l *Library) All() []builtin.Func { return l.all }
 
 // Functions returns the overloads of a function or an aggregate.
 func (l *Library) Functions(name string) []*builtin.Func { return l.functions[name] }
+
+// Members is Functions for those of an extension.
+func (l *Library) Members(extension, name string) []*builtin.Func {
+	return l.members[[2]string{extension, name}]
+}
 
 // Operators returns the overloads of an operator, prefix and infix.
 func (l *Library) Operators(symbol string) []*builtin.Func { return l.operators[symbol] }

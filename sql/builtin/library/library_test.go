@@ -16,7 +16,7 @@ func TestDeclarations(t *testing.T) {
 			args = append(args, arg.Type)
 		}
 		for _, name := range []string{f.Name, f.Symbol} {
-			signature := fmt.Sprint(name, args)
+			signature := fmt.Sprint(f.Extension, name, args)
 			if name != "" && seen[signature] {
 				t.Errorf("%s is declared twice", signature)
 			}

@@ -19,10 +19,9 @@ import (
 
 // Funcs returns the family's declarations.
 func Funcs() []builtin.Func {
-	v4 := builtin.With0(func(*builtin.Call) (string, error) { return newV4(), nil })
 	return []builtin.Func{
-		builtin.Fn("gen_random_uuid() uuid", v4).Volatile(),
-		builtin.Fn("uuidv4() uuid", v4).Volatile(),
+		builtin.Fn("gen_random_uuid() uuid", Random).Volatile(),
+		builtin.Fn("uuidv4() uuid", Random).Volatile(),
 		builtin.Fn("uuidv7() uuid", builtin.With0(func(*builtin.Call) (string, error) { return newV7(nextTick()), nil })).Volatile(),
 		builtin.Fn("uuidv7(shift interval) uuid", builtin.With1(shiftedV7)).Volatile(),
 		builtin.Fn("uuid_extract_version(uuid) int2", builtin.Strict(func(_ *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
@@ -33,6 +32,9 @@ func Funcs() []builtin.Func {
 		})),
 	}
 }
+
+// Random makes a version 4 UUID.
+var Random = builtin.With0(func(*builtin.Call) (string, error) { return newV4(), nil })
 
 // The epochs of UUID times, in microseconds before that of timestamps.
 const (
@@ -48,10 +50,15 @@ var lastTick atomic.Int64
 func nextTick() int64 {
 	now := time.Now()
 	fraction := int64(now.Nanosecond()) % 1e6 << tickFractionBits / 1e6
+	return advance(&lastTick, now.UnixMilli()<<tickFractionBits|fraction)
+}
+
+// advance moves a clock to now, or by one step if it is there already.
+func advance(clock *atomic.Int64, now int64) int64 {
 	for {
-		last := lastTick.Load()
-		if tick := max(last+1, now.UnixMilli()<<tickFractionBits|fraction); lastTick.CompareAndSwap(last, tick) {
-			return tick
+		last := clock.Load()
+		if next := max(last+1, now); clock.CompareAndSwap(last, next) {
+			return next
 		}
 	}
 }
