@@ -76,16 +76,18 @@ func (w *Writer) Full() bool {
 
 // Reset forgets what has been gathered, at the end of a statement.
 func (w *Writer) Reset() {
-	w.clear()
 	w.bulk = false
+	w.clear()
 }
 
+// clear keeps the memory of a big write, which is likely to need as much again.
 func (w *Writer) clear() {
-	if w.before != nil {
-		w.before.Clear()
-	}
-	if w.after != nil {
-		w.after.Clear()
+	for _, rows := range [...]*vector.Batch{w.before, w.after} {
+		if rows != nil && w.bulk {
+			rows.Reset(0)
+		} else if rows != nil {
+			rows.Clear()
+		}
 	}
 	w.rows, w.bytes = 0, 0
 }

@@ -15,9 +15,14 @@ type column struct {
 	// Integers up to maxInt in size, and text up to maxText bytes, are stored without asking the type.
 	maxInt  int64
 	maxText int
+	// So are numerics of at most scale decimals whose coefficients stay below maxCoefficient, unless that is 0.
+	maxCoefficient int64
+	scale          int32
+	recent         recentValues
 
 	out       *vector.Vector
 	strs      []string // Those of out.
+	decimals  []decimal.Decimal
 	defaulted []int32
 }
 
@@ -33,6 +38,10 @@ func newColumn(c Column, opts *Options) column {
 		col.maxInt = math.MaxInt32
 	case types.Int8:
 		col.maxInt = math.MaxInt64
+	case types.Numeric:
+		if t := c.Type.Stored(c.Typmod); 0 <= t.Scale && t.Scale < t.Precision && t.Precision <= decimal.MaxSmallDigits {
+			col.maxCoefficient, col.scale = decimal.Pow10[t.Precision], t.Scale
+		}
 	case types.Text, types.Varchar:
 		if col.maxText = math.MaxInt; c.Typmod >= 0 {
 			col.maxText = int(c.Typmod) - varlenaHeader
@@ -43,7 +52,7 @@ func newColumn(c Column, opts *Options) column {
 
 // begin points the column at a vector that already has room for the rows to come.
 func (c *column) begin(out *vector.Vector) {
-	c.out, c.strs, c.defaulted = out, out.Strings(), c.defaulted[:0]
+	c.out, c.strs, c.decimals, c.defaulted = out, out.Strings(), out.Decimals(), c.defaulted[:0]
 }
 
 // end cuts the vector down to the rows that were filled.
@@ -53,7 +62,9 @@ func (c *column) end(rows int) {
 	}
 	nulls := c.out.Nulls
 	c.out.Reset(rows) // Shrinking moves no values.
-	c.out.Nulls = nulls[:min(rows, len(nulls))]
+	if c.out.Nulls = nulls[:min(rows, len(nulls))]; c.out.Kind == vector.Decimal {
+		c.out.TryScale()
+	}
 }
 
 // undo forgets a row, so that the next can take its place.
@@ -78,7 +89,29 @@ func (c *column) parse(env *types.Env, row int, text string) error {
 			return nil
 		}
 	}
-	return c.convert(env, row, text, c.Type.Parse)
+	if c.maxCoefficient != 0 {
+		if d, err := decimal.Parse(text); err == nil {
+			if coef, ok := d.SmallAt(c.scale); ok && -c.maxCoefficient < coef && coef < c.maxCoefficient {
+				c.decimals[row] = decimal.New(coef, c.scale)
+				return nil
+			}
+		}
+	}
+	entry, found := c.recent.find(text)
+	switch {
+	case found && c.out.Kind == vector.Int:
+		c.out.Ints[row] = entry.value.Int
+	case found && c.out.Kind == vector.Bytes:
+		c.strs[row] = entry.value.Str
+	case found:
+		c.out.Set(row, entry.value)
+	default:
+		if err := c.convert(env, row, text, c.Type.Parse); err != nil || entry == nil {
+			return err
+		}
+		entry.keep(text, c.out.Get(row))
+	}
+	return nil
 }
 
 // convert stores a value through one of its type's input functions.

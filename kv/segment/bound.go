@@ -2,6 +2,7 @@ package segment
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/vector"
@@ -68,6 +69,21 @@ func extremes(v *vector.Vector) (least, greatest int) {
 			}
 			if x >= hi {
 				hi, greatest = x, i
+			}
+		}
+		return least, greatest
+	}
+	if v.Kind == vector.Bytes {
+		strs := v.Strings()
+		least = max(slices.Index(v.Nulls, false), 0)
+		greatest = least
+		for i, s := range strs {
+			switch {
+			case v.IsNull(i):
+			case s > strs[greatest]:
+				greatest = i
+			case s < strs[least]:
+				least = i
 			}
 		}
 		return least, greatest

@@ -35,8 +35,8 @@ func (w summingWriter) Write(p []byte) (int, error) {
 	return w.file.Write(p)
 }
 
-// read returns n checked bytes of the file.
-func (s *Segment) read(offset, n int64) (_ []byte, err error) {
+// read returns n checked bytes of the file, in memory that it may reuse.
+func (s *Segment) read(memory *[]byte, offset, n int64) (_ []byte, err error) {
 	start := offset / extentBytes * extentBytes
 	end := min((offset+n+extentBytes-1)/extentBytes*extentBytes, s.Bytes)
 	file, err := s.fs.Open(s.Path)
@@ -44,7 +44,8 @@ func (s *Segment) read(offset, n int64) (_ []byte, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	buf := make([]byte, end-start)
+	buf := slices.Grow((*memory)[:0], int(end-start))[:end-start]
+	*memory = buf
 	if got, err := file.ReadAt(buf, start); got < len(buf) {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func (s *Segment) read(offset, n int64) (_ []byte, err error) {
 type checkedFile struct{ segment *Segment }
 
 func (f checkedFile) ReadAt(p []byte, offset int64) (int, error) {
-	data, err := f.segment.read(offset, int64(len(p)))
+	data, err := f.segment.read(new([]byte), offset, int64(len(p)))
 	return copy(p, data), err
 }
 

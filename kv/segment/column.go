@@ -29,21 +29,21 @@ type Column struct {
 }
 
 func (c *Column) setInts(values []int64) {
-	c.min, c.max = math.MaxInt64, math.MinInt64
-	for i, v := range values {
-		if !c.isNull(i) {
-			c.min, c.max = min(c.min, v), max(c.max, v)
-		}
-	}
-	if c.min > c.max {
-		c.min, c.max = 0, 0
+	// NULL rows take the value of some other row, so that they do not widen the range.
+	filler := int64(0)
+	if row := slices.Index(c.nulls, false); row >= 0 {
+		filler = values[row]
 	}
 	for i, null := range c.nulls {
 		if null {
-			values[i] = c.min
+			values[i] = filler
 		}
 	}
-	c.ints = pack(values, c.min, c.max)
+	lo, hi := values[0], values[0]
+	for _, v := range values {
+		lo, hi = min(lo, v), max(hi, v)
+	}
+	c.min, c.max, c.ints = lo, hi, pack(values, lo, hi)
 }
 
 func (c *Column) isNull(row int) bool { return len(c.nulls) != 0 && c.nulls[row] }

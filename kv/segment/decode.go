@@ -5,12 +5,15 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/decimal"
+	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
 )
 
@@ -26,6 +29,14 @@ type pageValues struct {
 	coded   bool
 }
 
+// A scratch is the memory that decoding needs only until it returns.
+type scratch struct {
+	file []byte
+	ints []int64
+}
+
+var scratches = sync.Pool{New: func() any { return &scratch{ints: make([]int64, 0, BlockRows)} }}
+
 func (s *Segment) decode(block, column int) (*Column, error) {
 	file, err := s.parquetFile()
 	if err != nil {
@@ -36,12 +47,17 @@ func (s *Segment) decode(block, column int) (*Column, error) {
 	if place.DictionaryPageOffset != 0 {
 		start = place.DictionaryPageOffset
 	}
-	data, err := s.read(start, place.TotalCompressedSize)
+	temporary := scratches.Get().(*scratch)
+	defer scratches.Put(temporary)
+	data, err := s.read(&temporary.file, start, place.TotalCompressedSize)
 	if err != nil {
 		return nil, err
 	}
 	pages := file.RowGroups()[block].ColumnChunks()[column].(*parquet.FileColumnChunk).PagesFrom(window{data, start})
-	values := pageValues{rows: s.Blocks[block].Rows, offsets: []uint32{0}}
+	values := pageValues{rows: s.Blocks[block].Rows, ints: temporary.ints, offsets: []uint32{0}}
+	if place.Type == format.ByteArray && place.DictionaryPageOffset == 0 && s.Columns[column].ID != schema.Key {
+		values.text, values.offsets = make([]byte, 0, place.TotalUncompressedSize), make([]uint32, 1, values.rows+1)
+	}
 	if err := errors.Join(values.readAll(pages), pages.Close()); err != nil {
 		return nil, err
 	}
@@ -112,8 +128,9 @@ func (p *pageValues) add(values encoding.Values, n int) {
 func appendAs[T int64 | float64, S int32 | int64 | float32 | float64](dst []T, src []S, capacity int) []T {
 	at := len(dst)
 	dst = slices.Grow(dst, capacity-at)[:at+len(src)]
+	tail := dst[at:][:len(src)]
 	for i, v := range src {
-		dst[at+i] = T(v)
+		tail[i] = T(v)
 	}
 	return dst
 }
@@ -158,7 +175,7 @@ func (p *pageValues) column(t vector.Type, exceptions []Exception) (*Column, err
 		c.scale = scale
 		c.setInts(v.Ints)
 	} else {
-		c.plain = v
+		c.plain, v.Ints = v, nil
 	}
 	return c, nil
 }

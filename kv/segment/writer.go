@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tarn/tarn/kv/codec"
-	"github.com/tarn/tarn/kv/decimal"
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
 )
@@ -139,77 +138,4 @@ func (w *Writer) flushBlock() error {
 	w.block.Reset(0)
 	w.blockBytes = 0
 	return w.parquet.Flush()
-}
-
-func writeChunk(out *parquet.ColumnWriter, index int, t vector.Type, v *vector.Vector) (Chunk, error) {
-	chunk := summarize(v)
-	convert := converter(t, v)
-	values := make([]parquet.Value, min(v.Len(), vector.BatchRows))
-	for from := 0; from < v.Len(); from += len(values) {
-		values = values[:min(len(values), v.Len()-from)]
-		for i := range values {
-			row := from + i
-			if !v.IsNull(row) {
-				if value, fits := convert(row); fits {
-					values[i] = value.Level(0, 1, index)
-					continue
-				}
-				chunk.Exceptions = append(chunk.Exceptions, Exception{row, string(codec.AppendValue(nil, v.Kind, v.Get(row)))})
-			}
-			values[i] = parquet.NullValue().Level(0, 0, index)
-		}
-		if _, err := out.WriteRowValues(values); err != nil {
-			return chunk, err
-		}
-	}
-	return chunk, out.Flush()
-}
-
-// converter returns the function that gives a row of v as Parquet holds it, or says that Parquet cannot.
-func converter(t vector.Type, v *vector.Vector) func(row int) (_ parquet.Value, fits bool) {
-	epoch := epochOf(t.Logical)
-	switch t.Logical {
-	case vector.Bool:
-		return func(row int) (parquet.Value, bool) { return parquet.BooleanValue(v.Ints[row] != 0), true }
-	case vector.Int16, vector.Int32, vector.Date:
-		return func(row int) (parquet.Value, bool) {
-			x, fits := epoch.toFile(v.Ints[row])
-			return parquet.Int32Value(int32(x)), fits && x == int64(int32(x))
-		}
-	case vector.Int64, vector.Time, vector.Timestamp, vector.TimestampTZ:
-		return func(row int) (parquet.Value, bool) {
-			x, fits := epoch.toFile(v.Ints[row])
-			return parquet.Int64Value(x), fits
-		}
-	case vector.Float32:
-		return func(row int) (parquet.Value, bool) { return parquet.FloatValue(float32(v.Floats[row])), true }
-	case vector.Float64:
-		return func(row int) (parquet.Value, bool) { return parquet.DoubleValue(v.Floats[row]), true }
-	case vector.Numeric:
-		return numericConverter(t, v)
-	}
-	strs, wrap := v.Strings(), parquet.ByteArrayValue
-	if t.Logical == vector.UUID {
-		wrap = parquet.FixedLenByteArrayValue
-	}
-	return func(row int) (parquet.Value, bool) { return wrap(codec.Bytes(strs[row])), true }
-}
-
-func numericConverter(t vector.Type, v *vector.Vector) func(row int) (parquet.Value, bool) {
-	form := formOf(t)
-	return func(row int) (parquet.Value, bool) {
-		d := v.Get(row).Dec
-		coef, small := d.Small()
-		switch {
-		case form == numericText:
-			return parquet.ByteArrayValue(codec.Bytes(d.String())), true
-		case form == numericInt32:
-			return parquet.Int32Value(int32(coef)), small && d.Scale() == t.Scale && coef == int64(int32(coef))
-		case form == numericInt64:
-			return parquet.Int64Value(coef), small && d.Scale() == t.Scale
-		case d.Form() == decimal.Finite && d.Scale() == t.Scale && d.Big().BitLen() < 8*wideDecimalBytes:
-			return parquet.FixedLenByteArrayValue(toInt128(d.Big())), true
-		}
-		return parquet.Value{}, false
-	}
 }

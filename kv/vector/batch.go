@@ -39,12 +39,11 @@ func (b *Batch) Reset(n int) {
 
 // Clear empties b, and gives back its memory if it has grown past a usual batch.
 func (b *Batch) Clear() {
-	if b.Rows <= BatchRows {
-		b.Reset(0)
-		return
-	}
 	for _, col := range b.Cols {
-		*col = Vector{Kind: col.Kind}
+		if max(cap(col.Ints), cap(col.Floats), cap(col.strs), cap(col.decs)) > 2*BatchRows {
+			*col = Vector{Kind: col.Kind}
+		}
+		col.Reset(0)
 	}
 	b.Rows = 0
 }
