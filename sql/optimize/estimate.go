@@ -25,9 +25,11 @@ type origin struct {
 
 func (o *optimizer) traceOrigins(n plan.Node) {
 	beneath(n, func(place *plan.Node) { o.traceOrigins(*place) })
+	// A copy of an enclosing query's column has no origin: an outer join can pad it apart from the rest of its row.
 	inherit := func(cols []plan.ColumnID, values []*plan.Expr) {
+		own := outputOf(*n.Inputs()[0])
 		for i, id := range cols {
-			if source, ok := o.origins[columnOf(values[i])]; ok {
+			if source, ok := o.origins[columnOf(values[i])]; ok && own.Has(columnOf(values[i])) {
 				o.origins[id] = source
 			}
 		}
