@@ -140,7 +140,7 @@ func (s *Session) optimize(c *compiled, estimate bool) {
 	}
 	env := c.env
 	c.env = nil // If this fails, the query is half rewritten.
-	c.basis = &statistics.Basis{Samples: &s.engine.samples, Txn: s.txn, Env: &s.env, Ctx: s.ctx}
+	c.basis = &statistics.Basis{Samples: &s.engine.samples, Txn: s.txn, Env: &s.env, Ctx: s.ctx, Magnification: s.engine.options.Magnification}
 	optimize.Query(c.query, c.basis, estimate)
 	c.env, c.free = env, make([]bool, len(c.literals))
 	for _, literal := range c.query.Literals {

@@ -40,6 +40,8 @@ type Options struct {
 	Store kv.Options
 	// BatchRows, Workers and ParallelRows are as in operator.Config.
 	BatchRows, Workers, ParallelRows int
+	// Magnification makes tables seem so many times larger to the optimizer, so that small ones get the plans of large.
+	Magnification float64
 	// Isolation is the default_transaction_isolation of sessions for which neither the database nor the client sets one.
 	Isolation string
 }
@@ -76,6 +78,7 @@ func Open(dir string, options Options) (*Engine, error) {
 	options.BatchRows = cmp.Or(options.BatchRows, vector.BatchRows)
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 	options.ParallelRows = cmp.Or(options.ParallelRows, 50_000)
+	options.Magnification = cmp.Or(options.Magnification, 1)
 	store, err := kv.Open(dir, options.Store)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 )
 
 var tiny = exec.Options{
-	BatchRows: 3, ParallelRows: 1, Workers: 3,
+	BatchRows: 3, ParallelRows: 1, Workers: 3, Magnification: 5000,
 	Store: kv.Options{BlockRows: 8, SegmentRows: 4096, BulkRows: 5, TxnBytes: 2 << 10, HotBytes: 4 << 10},
 }
 

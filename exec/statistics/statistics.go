@@ -28,6 +28,8 @@ type Basis struct {
 	Txn     *kv.Txn
 	Env     *types.Env
 	Ctx     context.Context
+	// Magnification multiplies the size of each table.
+	Magnification float64
 
 	sizes []size
 	// partial means that an index was withheld, which a later snapshot will have.
@@ -50,7 +52,9 @@ func (b *Basis) Holds() bool {
 }
 
 // Rows estimates the size of a table.
-func (b *Basis) Rows(table *catalog.Relation) float64 {
+func (b *Basis) Rows(table *catalog.Relation) float64 { return b.Magnification * b.rows(table) }
+
+func (b *Basis) rows(table *catalog.Relation) float64 {
 	i := slices.IndexFunc(b.sizes, func(s size) bool { return s.table == table.Storage })
 	if i < 0 {
 		i, b.sizes = len(b.sizes), append(b.sizes, size{table.Storage, b.Txn.EstimateRows(table.Storage)})
@@ -96,7 +100,7 @@ func (b *Basis) compiler() expr.Compiler {
 }
 
 func (b *Basis) sample(table *catalog.Relation, columns []schema.Column) *sample {
-	if rows := b.Rows(table); rows > 1 {
+	if rows := b.rows(table); rows > 1 {
 		return b.Samples.of(b.Txn, table.Storage, rows, columns)
 	}
 	return nil
