@@ -12,6 +12,7 @@ import (
 
 // anyElement tests each row's value against the elements of that row's array.
 type anyElement struct {
+	frame    *Frame
 	operands List
 	test     Evaluator
 	pairs    *vector.Batch
@@ -26,7 +27,7 @@ func (c Compiler) anyElement(e *plan.Expr) (Evaluator, bool) {
 		return &inSet{frame: c.Frame, subject: subject, array: array, subjectType: e.Args[0].Type, elemType: e.Args[1].Type.Elem}, false
 	}
 	return &anyElement{
-		operands: listOf([]Evaluator{subject, array}), test: c.Over([]plan.ColumnID{e.Column, e.Column + 1}).Compile(test),
+		frame: c.Frame, operands: listOf([]Evaluator{subject, array}), test: c.Over([]plan.ColumnID{e.Column, e.Column + 1}).Compile(test),
 		pairs: vector.NewBatch([]vector.Kind{e.Args[0].Type.Kind(), e.Args[1].Type.Elem.Kind()}),
 	}, fixedSubject && fixedArray
 }
@@ -50,7 +51,10 @@ func (e *anyElement) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error)
 			loadElements(e.pairs.Cols[1], array)
 			e.pairs.Rows = e.pairs.Cols[1].Len()
 			e.pairs.Cols[0].Fill(operands.Cols[0].Get(i), e.pairs.Rows)
-			if result, err = AnyTrue(e.test, e.pairs); err != nil {
+			if result, err = AnyTrue(e.test, e.pairs); err == nil {
+				err = e.frame.Interrupted()
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -131,6 +135,7 @@ func (e *inSet) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 
 // mapElements converts the elements of arrays.
 type mapElements struct {
+	frame          *Frame
 	array, convert Evaluator
 	from, to       *types.Type
 	elements       *vector.Batch
@@ -141,7 +146,7 @@ func (c Compiler) mapElements(e *plan.Expr) (Evaluator, bool) {
 	array, constant := c.compile(e.Args[0])
 	from := e.Args[0].Type
 	return &mapElements{
-		array: array, convert: c.Over([]plan.ColumnID{e.Column}).Compile(e.Args[1]), from: from, to: e.Type,
+		frame: c.Frame, array: array, convert: c.Over([]plan.ColumnID{e.Column}).Compile(e.Args[1]), from: from, to: e.Type,
 		elements: vector.NewBatch([]vector.Kind{from.Elem.Kind()}), out: vector.Vector{Kind: vector.Bytes},
 	}, constant
 }
@@ -161,6 +166,9 @@ func (e *mapElements) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error
 			continue
 		}
 		converted, err := e.convert.Eval(e.elements, nil)
+		if err == nil {
+			err = e.frame.Interrupted()
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -25,6 +25,7 @@ type aggregate struct {
 
 // A grouper holds the groups of one worker.
 type grouper struct {
+	*Program
 	keys expr.List
 	sets []*groupSet
 }
@@ -52,7 +53,7 @@ func (b builder) aggregate(n *plan.Aggregate) Operator {
 
 func (b builder) grouper(n *plan.Aggregate) *grouper {
 	c := b.over(n.Input)
-	g := &grouper{keys: c.List(n.Keys)}
+	g := &grouper{Program: b.Program, keys: c.List(n.Keys)}
 	sets := n.Sets
 	if sets == nil {
 		sets = [][]int{make([]int, len(n.Keys))}
@@ -128,6 +129,9 @@ func (g *grouper) add(batch *vector.Batch) error {
 		return err
 	}
 	for _, s := range g.sets {
+		if err := g.Interrupted(); err != nil {
+			return err
+		}
 		for i, at := range s.keys {
 			s.picked.Cols[i] = keys.Cols[at]
 		}
@@ -144,6 +148,9 @@ func (g *grouper) add(batch *vector.Batch) error {
 
 func (g *grouper) merge(other *grouper) error {
 	for i, s := range g.sets {
+		if err := g.Interrupted(); err != nil {
+			return err
+		}
 		theirs := other.sets[i]
 		ids := s.number(theirs.values)
 		for j, state := range s.states {

@@ -71,6 +71,15 @@ func strict[R Value](kinds []vector.Kind, loop func(c *Call, args []*vector.Vect
 	}}
 }
 
+// poll looks for a cancellation every few rows, since a whole batch of large values can take minutes.
+func (c *Call) poll(row int) error {
+	const rowsPerPoll = 16
+	if row&(rowsPerPoll-1) != rowsPerPoll-1 || c.Interrupted == nil {
+		return nil
+	}
+	return c.Interrupted()
+}
+
 // With0 lifts a body of no arguments.
 func With0[R Value](f func(*Call) (R, error)) Impl {
 	return strict(nil, func(c *Call, _ []*vector.Vector, _ *vector.Vector, results []R) (err error) {
@@ -86,7 +95,7 @@ func With1[A, R Value](f func(*Call, A) (R, error)) Impl {
 	return strict([]vector.Kind{kindOf[A]()}, func(c *Call, args []*vector.Vector, out *vector.Vector, results []R) (err error) {
 		xs := values[A](c, args[0], 0)
 		for i := 0; i < len(results) && err == nil; i++ {
-			if !out.IsNull(i) {
+			if err = c.poll(i); err == nil && !out.IsNull(i) {
 				results[i], err = f(c, xs[i])
 			}
 		}
@@ -109,7 +118,7 @@ func With2[A, B, R Value](f func(*Call, A, B) (R, error)) Impl {
 	return strict([]vector.Kind{kindOf[A](), kindOf[B]()}, func(c *Call, args []*vector.Vector, out *vector.Vector, results []R) (err error) {
 		xs, ys := values[A](c, args[0], 0), values[B](c, args[1], 1)
 		for i := 0; i < len(results) && err == nil; i++ {
-			if !out.IsNull(i) {
+			if err = c.poll(i); err == nil && !out.IsNull(i) {
 				results[i], err = f(c, xs[i], ys[i])
 			}
 		}
@@ -132,7 +141,7 @@ func With3[A, B, C, R Value](f func(*Call, A, B, C) (R, error)) Impl {
 	return strict([]vector.Kind{kindOf[A](), kindOf[B](), kindOf[C]()}, func(c *Call, args []*vector.Vector, out *vector.Vector, results []R) (err error) {
 		xs, ys, zs := values[A](c, args[0], 0), values[B](c, args[1], 1), values[C](c, args[2], 2)
 		for i := 0; i < len(results) && err == nil; i++ {
-			if !out.IsNull(i) {
+			if err = c.poll(i); err == nil && !out.IsNull(i) {
 				results[i], err = f(c, xs[i], ys[i], zs[i])
 			}
 		}
@@ -167,6 +176,9 @@ func byDatum(strict bool, f func(c *Call, args []Datum) (Datum, error)) Impl {
 				continue
 			}
 			result, err := f(c, row)
+			if err == nil {
+				err = c.poll(i)
+			}
 			if err != nil {
 				return err
 			}
