@@ -69,7 +69,8 @@ func (o *optimizer) send(filter *plan.KeyFilter, n plan.Node, key *plan.Expr) (t
 		at := slices.Index(n.KeyCols, id)
 		return at >= 0 && n.Sets == nil && o.send(filter, n.Input, n.Keys[at])
 	case *plan.Join:
-		taken = o.send(filter, n.Left, key) || !n.Lateral() && o.send(filter, n.Right, key)
+		// A side that is padded must keep its rows, or what is computed above would meet NULLs that the data does not have.
+		taken = !n.Kind.PadsLeft() && o.send(filter, n.Left, key) || !n.Kind.PadsRight() && !n.Lateral() && o.send(filter, n.Right, key)
 		for i := 0; i < len(n.LeftKeys) && n.Kind == plan.Inner; i++ {
 			if columnOf(n.LeftKeys[i]) == id {
 				taken = o.send(filter, n.Right, n.RightKeys[i]) || taken

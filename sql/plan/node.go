@@ -168,6 +168,12 @@ type Join struct {
 	Filters []*KeyFilter
 }
 
+// PadsLeft reports whether the join makes up NULLs for the left side of a right row that has no match.
+func (k JoinKind) PadsLeft() bool { return k == Right || k == Full }
+
+// PadsRight is PadsLeft for the other side.
+func (k JoinKind) PadsRight() bool { return k == Left || k == Full }
+
 // SweepsRight reports whether the join ends by returning right rows, according to whether they have matched.
 func (k JoinKind) SweepsRight() bool { return k == Right || k == Full || k >= RightSemi }
 
