@@ -83,6 +83,9 @@ func (o *optimizer) pushThrough(n plan.Node, input *plan.Node, conditions []*pla
 func (o *optimizer) pushIntoBranches(n *plan.SetOp, conditions []*plan.Expr) plan.Node {
 	passing, staying := split(conditions, copyable)
 	for i, branch := range n.Branches {
+		if i > 0 && n.Kind >= plan.Except {
+			passing = nil // A row that fails may still equal one that passes, as 1.00 does 1.0.
+		}
 		d, own := define(n.Cols, o.columns.Refs(branch.Output())), slices.Clone(passing)
 		for j, c := range own {
 			own[j] = d.expand(c)
@@ -160,8 +163,8 @@ func (o *optimizer) pushIntoLateral(n *plan.Join, conditions []*plan.Expr) plan.
 // right join.
 func reduceOuterJoin(n *plan.Join, above []*plan.Expr) {
 	padded := func(side plan.Node) bool { return !rejectsNulls(plan.And(above...), outputOf(side)) }
-	padsLeft := (n.Kind == plan.Right || n.Kind == plan.Full) && padded(n.Left)
-	padsRight := (n.Kind == plan.Left || n.Kind == plan.Full) && padded(n.Right)
+	padsLeft := n.Kind.PadsLeft() && padded(n.Left)
+	padsRight := n.Kind.PadsRight() && padded(n.Right)
 	switch {
 	case padsLeft && padsRight, n.Kind >= plan.Semi:
 	case padsLeft:
