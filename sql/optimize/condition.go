@@ -5,6 +5,7 @@ import (
 
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/builtin/compare"
+	"github.com/tarn/tarn/sql/builtin/syntax"
 	"github.com/tarn/tarn/sql/plan"
 	"github.com/tarn/tarn/sql/types"
 )
@@ -44,6 +45,9 @@ func calls(e *plan.Expr) (n int) {
 	e.Contains(func(x *plan.Expr) bool {
 		if x.Func != nil {
 			n++
+		}
+		if x.Func == syntax.ThroughText {
+			n++ // It prints and reads, and so comes after the tests that guard it in PostgreSQL.
 		}
 		return false
 	})
