@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -14,8 +15,8 @@ var _ = declare(13295, "information_schema.columns", `table_catalog name, table_
 	ordinal_position int4, column_default varchar, is_nullable varchar, data_type varchar, character_maximum_length int4,
 	character_octet_length int4, numeric_precision int4, numeric_precision_radix int4, numeric_scale int4,
 	datetime_precision int4, interval_type varchar, interval_precision int4 = NULL, character_set_catalog name = NULL,
-	character_set_schema name = NULL, character_set_name name = NULL, collation_catalog name = NULL,
-	collation_schema name = NULL, collation_name name = NULL, domain_catalog name, domain_schema name, domain_name name,
+	character_set_schema name = NULL, character_set_name name = NULL, collation_catalog name,
+	collation_schema name, collation_name name, domain_catalog name, domain_schema name, domain_name name,
 	udt_catalog name, udt_schema name, udt_name name, scope_catalog name = NULL, scope_schema name = NULL,
 	scope_name name = NULL, maximum_cardinality int4 = NULL, dtd_identifier name, is_self_referencing varchar = NO,
 	is_identity varchar, identity_generation varchar, identity_start varchar, identity_increment varchar,
@@ -30,20 +31,28 @@ var _ = declare(13295, "information_schema.columns", `table_catalog name, table_
 					return err
 				}
 				t, typmod := bind.BaseType(s.Path.Catalog, s.Path.Type(c.Type), c.Typmod)
-				domainName, required := []any{nil, nil, nil}, c.NotNull
+				domainName, required, collation := []any{nil, nil, nil}, c.NotNull, c.Collation
 				if t.OID != c.Type {
 					domain := s.Path.Object(c.Type).(*catalog.Type)
-					domainName, required = s.fullName(domain), required || domain.NotNull
+					domainName, required, collation = s.fullName(domain), required || domain.NotNull, cmp.Or(collation, domain.Collation)
 				}
 				emit(s.fullName(r), c.Name, c.ID, when(hasDefault(c) && !c.Generated, expr), yesOrNo(!required),
 					either(t.IsArray(), "ARRAY", either(isSystem(t.OID), t.SQLName, "USER-DEFINED")),
-					characterLimits(t, typmod), numericLimits(t, typmod), temporalLimits(t, typmod), domainName,
+					characterLimits(t, typmod), numericLimits(t, typmod), temporalLimits(t, typmod), s.collationName(collation), domainName,
 					s.fullName(&catalog.Header{Parent: s.names().TypeSchema(t), Name: t.Name}), fmt.Sprint(c.ID), s.identity(r, c),
 					either(c.Generated, "ALWAYS", "NEVER"), when(c.Generated, expr), yesOrNo(updatable[i]))
 			}
 		}
 		return nil
 	})
+
+// collationName is the full name of a collation other than the default.
+func (s scope) collationName(name string) []any {
+	if name == "" || name == "default" {
+		return []any{nil, nil, nil}
+	}
+	return []any{s.Path.Database.Name, catalog.SystemSchemaName, name}
+}
 
 // characterLimits is the greatest length in characters, and in bytes.
 func characterLimits(t *types.Type, typmod int32) []any {
