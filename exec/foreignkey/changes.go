@@ -11,6 +11,7 @@ import (
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/lock"
 	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/plan"
 )
@@ -65,6 +66,9 @@ func (c *Changes) Watch(txn *kv.Txn, columns *plan.Columns, target *plan.Target,
 	for _, ref := range target.References {
 		add(event{Reference: ref, change: referenced})
 	}
+	for _, ref := range target.DeferrableKeys {
+		add(event{Reference: ref, change: claimed})
+	}
 	if taps == nil {
 		return nil
 	}
@@ -106,7 +110,7 @@ func (e event) detached() event {
 func (w *Watcher) See(ctx context.Context, before, after *vector.Batch) error {
 	for _, t := range w.taps {
 		switch {
-		case t.change == referenced && after != nil:
+		case t.side() == bind.Child && after != nil:
 			t.gather(after, before)
 		case t.change == deleted && after == nil:
 			t.gather(before, nil)

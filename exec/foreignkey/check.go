@@ -72,10 +72,14 @@ func (f *Enforcer) findLocked(query Query, keys *vector.Batch, choose func(rows 
 }
 
 func (f *Enforcer) check(e event) error {
-	if e.change == referenced {
+	switch e.change {
+	case referenced:
 		return f.requireParents(e)
+	case claimed:
+		return f.requireUnique(e)
+	default:
+		return f.requireNoChildren(e)
 	}
-	return f.requireNoChildren(e)
 }
 
 // requireParents fails if a child has one of the keys and no parent does.
@@ -190,13 +194,18 @@ func pick(keys *vector.Batch, rows []int32) *vector.Batch {
 
 // distinctKeys returns the first of each of the keys that children have come to have.
 func (f *Enforcer) distinctKeys(e event) *vector.Batch {
+	var seen hashtable.Table
+	return pick(e.keys, hashtable.FirstRows(seen.Insert(f.comparable(e), e.keys.Rows), 0, nil))
+}
+
+// comparable returns the keys that children have come to have, in a form in which equal ones are the same.
+func (f *Enforcer) comparable(e event) []*vector.Vector {
 	keyTypes := bind.KeyTypes(f.Host.BindEnv(), e.Reference, bind.Child)
 	normal := make([]*vector.Vector, len(keyTypes))
 	for i, t := range keyTypes {
 		normal[i] = t.ComparableVector(e.keys.Cols[i], new(vector.Vector))
 	}
-	var seen hashtable.Table
-	return pick(e.keys, hashtable.FirstRows(seen.Insert(normal, e.keys.Rows), 0, nil))
+	return normal
 }
 
 // violation is the error for one of an event's keys.
@@ -205,8 +214,12 @@ func (f *Enforcer) violation(e event, row int) error {
 	for _, column := range e.keys.Cols {
 		key = append(key, column.Get(row))
 	}
-	if e.change == referenced {
-		return bind.MissingParent(f.Host.BindEnv(), e.Reference, key)
+	switch env := f.Host.BindEnv(); e.change {
+	case referenced:
+		return bind.MissingParent(env, e.Reference, key)
+	case claimed:
+		return bind.DuplicateKey(env, e.Reference, key, false)
+	default:
+		return bind.RemainingChild(env, e.Reference, e.action(), key)
 	}
-	return bind.RemainingChild(f.Host.BindEnv(), e.Reference, e.action(), key)
 }

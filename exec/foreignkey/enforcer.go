@@ -1,11 +1,13 @@
 // Package foreignkey keeps foreign keys true. A statement gathers the keys that it adds to children and takes from
 // parents; when it ends, each list of keys feeds one planned query that checks or changes the other table.
+// Deferrable unique constraints are checked in the same way and at the same times.
 //
 // Invariants:
 //  1. A child's key counts as present only if the newest commit has its parent while that row is locked FOR KEY SHARE.
 //  2. A parent's key goes only under FOR UPDATE. So once that is held, the newest commit has all its children.
 //  3. Actions change rows through the snapshot, as any statement does. A child that it lacks makes the statement stale.
 //  4. A statement that fails or is stale leaves nothing here.
+//  5. A key of a deferrable unique constraint passes only if one row at most has it while its value is locked.
 package foreignkey
 
 import (
@@ -52,6 +54,7 @@ const (
 	referenced change = iota // A child has come to have it.
 	deleted
 	updated
+	claimed // A row has come to have it under a deferrable unique constraint.
 )
 
 // An event is one change to some keys of one foreign key.
@@ -63,14 +66,16 @@ type event struct {
 
 // side is the table that was written.
 func (e event) side() bind.Side {
-	if e.change == referenced {
+	if e.change == referenced || e.change == claimed {
 		return bind.Child
 	}
 	return bind.Parent
 }
 
 func (e event) action() catalog.KeyAction {
-	return [...]catalog.KeyAction{referenced: catalog.NoAction, deleted: e.Key.OnDelete, updated: e.Key.OnUpdate}[e.change]
+	return [...]catalog.KeyAction{
+		referenced: catalog.NoAction, deleted: e.Key.OnDelete, updated: e.Key.OnUpdate, claimed: catalog.NoAction,
+	}[e.change]
 }
 
 // EndStatement does what a statement's changes call for, and then what that calls for, in the order in which it arises.

@@ -76,6 +76,14 @@ func (c constraint) kind() byte {
 	return either[byte](c.index.Primary, 'p', 'u')
 }
 
+func (c constraint) timing() (deferrable, initiallyDeferred bool) {
+	if c.index != nil {
+		return c.index.Deferrable, c.index.InitiallyDeferred
+	}
+	key := cmp.Or(c.foreign, &noForeignKey)
+	return key.Deferrable, key.InitiallyDeferred
+}
+
 // columns lists those that a constraint is on.
 func (c constraint) columns() (ids []schema.ColumnID) {
 	switch {
@@ -121,7 +129,8 @@ var _ = declare(2606, "pg_constraint", `oid oid, conname name, connamespace oid,
 			if c.index != nil {
 				index = c.index.OID
 			}
-			emit(c.OID, c.Name, c.Parent, c.kind(), key.Deferrable, key.InitiallyDeferred, !key.NotValid && (c.check == nil || !c.check.NotValid),
+			deferrable, deferred := c.timing()
+			emit(c.OID, c.Name, c.Parent, c.kind(), deferrable, deferred, !key.NotValid && (c.check == nil || !c.check.NotValid),
 				table, domain, index, key.Parent, key.OnUpdate, key.OnDelete, c.matchType(), c.check == nil,
 				c.columns(), key.ParentColumns, key.DeleteSets, when(c.check != nil, tree{kind: checkTree, object: c.OID}.String()))
 		}

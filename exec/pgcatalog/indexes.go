@@ -66,7 +66,7 @@ const (
 )
 
 var _ = declare(2610, "pg_index", `indexrelid oid, indrelid oid, indnatts int2, indnkeyatts int2, indisunique bool,
-	indnullsnotdistinct bool, indisprimary bool, indisexclusion bool = f, indimmediate bool = t, indisclustered bool,
+	indnullsnotdistinct bool, indisprimary bool, indisexclusion bool = f, indimmediate bool, indisclustered bool,
 	indisvalid bool = t, indcheckxmin bool = f, indisready bool = t, indislive bool = t, indisreplident bool,
 	indkey int2vector, indcollation oidvector, indclass oidvector, indoption int2vector, indexprs text, indpred text`,
 	func(s scope, emit emitter) error {
@@ -85,8 +85,8 @@ var _ = declare(2610, "pg_index", `indexrelid oid, indrelid oid, indnatts int2, 
 					options = append(options, either(part.Descending, descending, 0)|either(part.NullsFirst, nullsFirst, 0))
 				}
 			}
-			emit(index.OID, table.OID, len(keys), len(index.Parts), index.Unique, index.NullsNotDistinct, index.Primary,
-				index.Clustered, index.IdentifiesReplicas, keys, collations, classes, options,
+			emit(index.OID, table.OID, len(keys), len(index.Parts), index.IsKey(), index.NullsNotDistinct, index.Primary,
+				!index.Deferrable, index.Clustered, index.IdentifiesReplicas, keys, collations, classes, options,
 				when(slices.Contains(keys, 0), tree{kind: partsTree, object: index.OID}.String()),
 				when(index.Predicate != nil, tree{kind: predicateTree, object: index.OID}.String()))
 		}

@@ -104,8 +104,8 @@ var _ = declare(13411, "information_schema.table_constraints", `constraint_catal
 		kinds := map[byte]string{'c': "CHECK", 'f': "FOREIGN KEY", 'p': "PRIMARY KEY", 'u': "UNIQUE"}
 		for c := range s.constraints() {
 			if unique := c.kind() == 'u'; c.table != nil {
-				key := cmp.Or(c.foreign, &noForeignKey)
-				emit(s.fullName(&c), s.fullName(c.table), kinds[c.kind()], yesOrNo(key.Deferrable), yesOrNo(key.InitiallyDeferred),
+				deferrable, deferred := c.timing()
+				emit(s.fullName(&c), s.fullName(c.table), kinds[c.kind()], yesOrNo(deferrable), yesOrNo(deferred),
 					when(unique, yesOrNo(unique && !c.index.NullsNotDistinct)))
 			}
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/plan"
 )
@@ -243,10 +244,6 @@ func (w *Writer) Flush() error {
 }
 
 func (w *Writer) uniqueViolation(key *plan.Key, values []vector.Datum) *pgerror.Error {
-	message, fault := `duplicate key value violates unique constraint "%s"`, "already exists"
-	if w.building {
-		message, fault = `could not create unique index "%s"`, "is duplicated"
-	}
 	names := make([]string, len(key.Parts))
 	for i, part := range key.Index.Parts {
 		if part.Expr != nil {
@@ -255,9 +252,8 @@ func (w *Writer) uniqueViolation(key *plan.Key, values []vector.Datum) *pgerror.
 			names[i] = w.columns.Get(key.Parts[i].Expr.Column).Name
 		}
 	}
-	return pgerror.New(pgerror.UniqueViolation, message, key.Index.Name).
-		WithDetail("Key (%s)=(%s) %s.", strings.Join(names, ", "), w.describe(key.Exprs(), values), fault).
-		WithTable(w.target.SchemaName, w.target.Table.Name).WithConstraint(key.Index.Name)
+	text := "(" + strings.Join(names, ", ") + ")=(" + w.describe(key.Exprs(), values) + ")"
+	return bind.UniqueViolation(key.Index.Name, text, w.building).WithTable(w.target.SchemaName, w.target.Table.Name)
 }
 
 // Reset forgets whatever has not been flushed.

@@ -100,6 +100,21 @@ func Orphans(env *Env, ref catalog.Reference) (*plan.Query, error) {
 	})
 }
 
+// Duplicates binds a query for a key that breaks a catalog.Uniqueness.
+func Duplicates(env *Env, ref catalog.Reference) (*plan.Query, error) {
+	return run(env, func(b *binder) *plan.Query {
+		rows, others := b.scan(ref.Child), b.scan(ref.Child)
+		rows.Keys, others.Keys = nil, nil
+		key, last := b.keyIn(rows, ref, Child), len(rows.Cols)-1
+		differ := b.operator("<>", -1, b.columns.Ref(rows.Cols[last]), b.columns.Ref(others.Cols[last]))
+		shared := &plan.Join{
+			Kind: plan.Semi, Left: rows, Right: others,
+			On: append(b.keysEqual(ref, b.keyIn(others, ref, Parent), Parent, key, Child), differ),
+		}
+		return b.selectValues(&plan.Limit{Unary: plan.Over(shared), Count: integer(types.Int8, 1)}, key...)
+	})
+}
+
 func nullTests(values []*plan.Expr) (tests []*plan.Expr) {
 	for _, value := range values {
 		tests = append(tests, plan.IsNull(value))

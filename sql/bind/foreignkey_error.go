@@ -41,6 +41,20 @@ func RemainingChild(env *Env, ref catalog.Reference, action catalog.KeyAction, k
 		WithDetail(`Key %s is %sreferenced from table "%s".`, keyText(env, ref, Parent, key), still, ref.Child.Name)
 }
 
+// DuplicateKey is the error for a key that breaks a catalog.Uniqueness, whose index DDL may be building.
+func DuplicateKey(env *Env, ref catalog.Reference, key []vector.Datum, building bool) error {
+	return UniqueViolation(ref.Key.Name, keyText(env, ref, Child, key), building).WithTable(env.Path.SchemaName(ref.Child), ref.Child.Name)
+}
+
+// UniqueViolation is the error for a key, written as (columns)=(values), that is twice in an index.
+func UniqueViolation(index, key string, building bool) *pgerror.Error {
+	message, fault := `duplicate key value violates unique constraint "%s"`, "already exists"
+	if building {
+		message, fault = `could not create unique index "%s"`, "is duplicated"
+	}
+	return pgerror.New(pgerror.UniqueViolation, message, index).WithDetail("Key %s %s.", key, fault).WithConstraint(index)
+}
+
 func keyError(env *Env, ref catalog.Reference, code pgerror.Code, format string, args ...any) *pgerror.Error {
 	return pgerror.New(code, format, args...).WithTable(env.Path.SchemaName(ref.Child), ref.Child.Name).WithConstraint(ref.Key.Name)
 }

@@ -210,7 +210,10 @@ func (b *binder) arbiters(n *pg.InferClause, t *plan.Target) []*plan.Key {
 				(key.Predicate == nil || plan.AllAmong(key.Predicate.Conjuncts(), known))
 		}
 	}
-	keys := slices.DeleteFunc(slices.Clone(t.Keys), func(key *plan.Key) bool { return !key.Index.Unique || !matches(key) })
+	keys := slices.DeleteFunc(slices.Clone(t.Keys), func(key *plan.Key) bool { return !key.Index.IsKey() || !matches(key) })
+	if slices.ContainsFunc(keys, func(key *plan.Key) bool { return key.Index.Deferrable }) {
+		failAt(-1, pgerror.ObjectNotInPrerequisiteState, "ON CONFLICT does not support deferrable unique constraints as arbiters")
+	}
 	if len(keys) == 0 && n != nil {
 		failAt(-1, pgerror.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}

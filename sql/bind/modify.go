@@ -30,7 +30,7 @@ func (b *binder) lockTarget(r *catalog.Relation, at int32) *plan.Target {
 func (b *binder) target(r *catalog.Relation) *plan.Target {
 	b.query.Writes++
 	t := &plan.Target{Table: r, SchemaName: b.Path.SchemaName(r), Schema: b.Path.TableSchema(r), Row: b.rowColumns(r)}
-	t.References, t.Referrers = b.Path.ReferencesFrom(r), b.Path.ReferencesTo(r)
+	t.References, t.Referrers, t.DeferrableKeys = b.Path.ReferencesFrom(r), b.Path.ReferencesTo(r), r.DeferrableKeys()
 	row := b.columns.Refs(t.Row)
 	t.Keys, t.Generated = b.keys(r, row), make([]*plan.Expr, len(r.Columns))
 	for i, column := range r.Columns {

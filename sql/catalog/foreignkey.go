@@ -79,11 +79,13 @@ type Reference struct {
 	Child, Parent *Relation
 }
 
-// Reference returns the foreign key of this OID, if there is one.
+// Reference returns the foreign key or the Uniqueness of this OID, if there is one.
 func (c *Catalog) Reference(oid OID) (ref Reference, found bool) {
 	if child := c.Relation(oid); child != nil {
 		if key := child.ForeignKeyWithOID(oid); key != nil {
 			return Reference{key, child, c.Relation(key.Parent)}, true
+		} else if index := child.IndexWithOID(oid); index != nil && index.Deferrable {
+			return Uniqueness(child, index), true
 		}
 	}
 	return ref, false

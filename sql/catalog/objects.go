@@ -151,6 +151,9 @@ type Index struct {
 	Primary          bool `json:",omitempty"`
 	Unique           bool `json:",omitempty"`
 	NullsNotDistinct bool `json:",omitempty"`
+	// Deferrable marks a unique constraint that is checked after its rows are written. The index is then not Unique.
+	Deferrable        bool `json:",omitempty"`
+	InitiallyDeferred bool `json:",omitempty"`
 	// Constraint means that it was declared as a constraint, which has its name and the next OID.
 	Constraint        bool   `json:",omitempty"`
 	Comment           string `json:",omitempty"`
@@ -305,6 +308,17 @@ func (r *Relation) IndexNamed(name string) *Index {
 	}
 	return nil
 }
+
+// IndexWithOID returns an index of r, or nil.
+func (r *Relation) IndexWithOID(oid OID) *Index {
+	if i := slices.IndexFunc(r.Indexes, func(index *Index) bool { return index.OID == oid }); i >= 0 {
+		return r.Indexes[i]
+	}
+	return nil
+}
+
+// IsKey reports whether the index was declared unique, though it may hold duplicates for a while.
+func (i *Index) IsKey() bool { return i.Unique || i.Deferrable }
 
 // Uses reports whether the index depends on a column of its table.
 func (i *Index) Uses(table OID, column schema.ColumnID) bool {

@@ -90,6 +90,7 @@ func (a *alteration) finish() {
 		a.fillIndexes()
 	}
 	if a.old != nil {
+		a.checkDeferrableKeys()
 		a.checkForeignKeys()
 		a.dropStorage(a.old, a.table)
 		if a.table.LastColumn > a.old.LastColumn {

@@ -28,8 +28,8 @@ func (a *alteration) addConstraint(c *pg.Constraint, columns []string) {
 	case pg.ConstrType_CONSTR_EXCLUSION:
 		fail(pgerror.Unsupported("an EXCLUDE constraint").At(c.Location))
 	}
-	if c.Deferrable && c.Contype != pg.ConstrType_CONSTR_FOREIGN {
-		fail(pgerror.Unsupported("a DEFERRABLE unique or primary key").At(c.Location))
+	if c.Deferrable && (c.Contype == pg.ConstrType_CONSTR_PRIMARY || c.NullsNotDistinct || c.Indexname != "") {
+		fail(pgerror.Unsupported("DEFERRABLE with PRIMARY KEY, NULLS NOT DISTINCT or USING INDEX").At(c.Location))
 	}
 }
 
@@ -96,7 +96,8 @@ func (a *alteration) addKey(c *pg.Constraint, columns []string) {
 	checkTablespace(c.Indexspace)
 	index := &catalog.Index{
 		Name: c.Conname, Method: btree, Constraint: true, Hints: checkHints(c.Options, indexHints),
-		Primary: c.Contype == pg.ConstrType_CONSTR_PRIMARY, Unique: true, NullsNotDistinct: c.NullsNotDistinct,
+		Primary: c.Contype == pg.ConstrType_CONSTR_PRIMARY, Unique: !c.Deferrable, NullsNotDistinct: c.NullsNotDistinct,
+		Deferrable: c.Deferrable, InitiallyDeferred: c.Initdeferred,
 	}
 	keyColumn := func(name string) schema.ColumnID {
 		if a.table.ColumnNamed(name) < 0 && !isSystemColumn(a.table, name) {
@@ -122,6 +123,7 @@ func (a *alteration) addKey(c *pg.Constraint, columns []string) {
 func (a *alteration) mergeKey(key *catalog.Index) bool {
 	for _, other := range a.table.Indexes {
 		if other.Constraint && other.NullsNotDistinct == key.NullsNotDistinct &&
+			other.Deferrable == key.Deferrable && other.InitiallyDeferred == key.InitiallyDeferred &&
 			slices.Equal(other.Parts, key.Parts) && slices.Equal(other.Include, key.Include) {
 			if key.Name != "" && other.Name == a.indexName(other, func(string) bool { return true }) {
 				a.nameIndex(other, key.Name)

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tarn/tarn/sql/bind"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/pgerror"
 )
@@ -64,6 +65,18 @@ func (a *alteration) alterConstraint(c *pg.Constraint) {
 	key.Deferrable, key.InitiallyDeferred = c.Deferrable, c.Initdeferred
 }
 
+// checkDeferrableKeys holds the rows to those that are new, or whose columns have new values or types.
+func (a *alteration) checkDeferrableKeys() {
+	for _, ref := range a.table.DeferrableKeys() {
+		if a.old.IndexWithOID(ref.Key.Index) == nil || a.recomputes(ref.Key.Columns) {
+			key, count, err := a.Run(must(bind.Duplicates(a.Env(), ref)), true)
+			if must(count, err) > 0 {
+				fail(bind.DuplicateKey(a.Env(), ref, key, true))
+			}
+		}
+	}
+}
+
 func (d *definer) setConstraints(n *pg.ConstraintsSetStmt) {
 	if !d.InBlock() {
 		d.Notice(pgerror.New(pgerror.NoActiveSQLTransaction, "SET CONSTRAINTS can only be used in transaction blocks").WithSeverity("WARNING"))
@@ -74,6 +87,8 @@ func (d *definer) setConstraints(n *pg.ConstraintsSetStmt) {
 		for _, table := range d.tablesWithConstraint(name) {
 			if key := table.ForeignKeyNamed(name.Name); key != nil && key.Deferrable {
 				keys = append(keys, key.OID)
+			} else if index := table.IndexNamed(name.Name); index != nil && index.Deferrable {
+				keys = append(keys, index.OID)
 			} else if n.Deferred {
 				failWith(pgerror.WrongObjectType, `constraint "%s" is not deferrable`, name.Name)
 			}

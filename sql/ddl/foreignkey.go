@@ -103,13 +103,18 @@ func referencedKey(parent *catalog.Relation, columns []schema.ColumnID) (index c
 	if len(sorted) < len(columns) {
 		failWith(pgerror.InvalidForeignKey, "foreign key referenced-columns list must not contain duplicates")
 	}
+	var deferrable bool
 	for _, other := range parent.Indexes {
-		fits := other.Unique && other.Predicate == nil && slices.Equal(slices.Sorted(slices.Values(columnsOf(other))), sorted)
-		if fits && (index == 0 || other.OID < index) {
+		fits := other.IsKey() && other.Predicate == nil && slices.Equal(slices.Sorted(slices.Values(columnsOf(other))), sorted)
+		if fits && other.Deferrable {
+			deferrable = true
+		} else if fits && (index == 0 || other.OID < index) {
 			index = other.OID
 		}
 	}
-	if index == 0 {
+	if index == 0 && deferrable {
+		failWith(pgerror.ObjectNotInPrerequisiteState, `cannot use a deferrable unique constraint for referenced table "%s"`, parent.Name)
+	} else if index == 0 {
 		failWith(pgerror.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, parent.Name)
 	}
 	return index, columns

@@ -35,6 +35,8 @@ func (a *alteration) clusterOn(name string) {
 func (a *alteration) setReplicaIdentity(n *pg.ReplicaIdentityStmt) {
 	if n.Name != "" {
 		switch index := a.ownIndex(n.Name); {
+		case index.Deferrable:
+			failWith(pgerror.FeatureNotSupported, `cannot use non-immediate index "%s" as replica identity`, n.Name)
 		case !index.Unique:
 			failWith(pgerror.WrongObjectType, `cannot use non-unique index "%s" as replica identity`, n.Name)
 		case index.Predicate != nil || slices.ContainsFunc(index.Parts, func(p catalog.IndexPart) bool { return p.Expr != nil }):

@@ -17,5 +17,5 @@ func (s Style) ForeignKey(ref catalog.Reference) string {
 		only(key.OnUpdate != catalog.NoAction, " ON UPDATE "+key.OnUpdate.String()) +
 		only(key.OnDelete != catalog.NoAction, " ON DELETE "+key.OnDelete.String()) +
 		only(key.DeleteSets != nil, " "+list(ref.Child, key.DeleteSets)) +
-		only(key.Deferrable, " DEFERRABLE") + only(key.InitiallyDeferred, " INITIALLY DEFERRED") + only(key.NotValid, " NOT VALID")
+		deferral(key.Deferrable, key.InitiallyDeferred) + only(key.NotValid, " NOT VALID")
 }

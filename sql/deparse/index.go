@@ -49,7 +49,7 @@ func (s Style) Index(table *catalog.Relation, index *catalog.Index) (_ string, e
 		return text + only(part.Collation != "", " COLLATE "+quote.Ident(part.Collation)) + only(part.Class != "", " "+quote.Ident(part.Class)) +
 			direction(part.Descending, part.NullsFirst)
 	})
-	text := fmt.Sprintf("CREATE %sINDEX %s ON %s USING %s (%s)%s%s", only(index.Unique, "UNIQUE "), quote.Ident(index.Name), tableName,
+	text := fmt.Sprintf("CREATE %sINDEX %s ON %s USING %s (%s)%s%s", only(index.IsKey(), "UNIQUE "), quote.Ident(index.Name), tableName,
 		index.Method, parts, included(table, index), only(index.NullsNotDistinct, " NULLS NOT DISTINCT"))
 	text += only(index.Hints != nil, " WITH ("+commas(index.Hints, hint)+")")
 	if index.Predicate == nil || err != nil {
@@ -62,7 +62,12 @@ func (s Style) Index(table *catalog.Relation, index *catalog.Index) (_ string, e
 // Key prints the PRIMARY KEY or UNIQUE constraint that an index serves.
 func Key(table *catalog.Relation, index *catalog.Index) string {
 	return only(index.Primary, "PRIMARY KEY") + only(!index.Primary, "UNIQUE") + only(index.NullsNotDistinct, " NULLS NOT DISTINCT") +
-		" (" + commas(index.Parts, func(part catalog.IndexPart) string { return columnName(table, part.Column) }) + ")" + included(table, index)
+		" (" + commas(index.Parts, func(part catalog.IndexPart) string { return columnName(table, part.Column) }) + ")" + included(table, index) +
+		deferral(index.Deferrable, index.InitiallyDeferred)
+}
+
+func deferral(deferrable, initially bool) string {
+	return only(deferrable, " DEFERRABLE") + only(initially, " INITIALLY DEFERRED")
 }
 
 // Check prints a CHECK constraint.

@@ -94,6 +94,8 @@ type Target struct {
 	Keys      []*Key
 	// References are its foreign keys, and Referrers those that point at it.
 	References, Referrers []catalog.Reference
+	// DeferrableKeys are the unique constraints that its indexes do not enforce.
+	DeferrableKeys []catalog.Reference
 }
 
 // A Check is a condition that no row may make false.

@@ -162,6 +162,19 @@ def test_constraints(shop):
     assert shop.Sale.objects.count() == 4
 
 
+def test_rows_swap_places_under_a_deferred_key(shop):
+    slots = shop.Slot.objects.bulk_create(shop.Slot(position=i) for i in (1, 2))
+    with transaction.atomic():
+        for slot in slots:
+            slot.position = 3 - slot.position
+            slot.save()
+    with pytest.raises(IntegrityError, match="one_place"), transaction.atomic():
+        shop.Slot.objects.create(position=1)
+    concurrently(lambda i: shop.Slot.objects.get_or_create(position=i // 4), range(12, 80))
+    assert [s.position for s in shop.Slot.objects.order_by("id")[:2]] == [2, 1]
+    assert [s.position for s in shop.Slot.objects.order_by("position")] == list(range(1, 20))
+
+
 def test_fixtures_reset_sequences(shop, tmp_path):
     dump = manage("dumpdata", "shop")
     (tmp_path / "shop.json").write_text(dump)
@@ -201,6 +214,7 @@ def test_inspectdb(shop):
         "name = models.CharField(max_length=40, db_comment='As on the label')",
         "name = models.CharField(unique=True, max_length=50)",
         "price = models.DecimalField(max_digits=8, decimal_places=2)",
+        "code = models.CharField(max_length=5, db_collation='C')",
         "details = models.JSONField()",
         "product = models.ForeignKey(ShopProduct, models.DO_NOTHING)",
         "warranty = models.DurationField(blank=True, null=True)",

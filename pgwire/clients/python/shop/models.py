@@ -34,6 +34,16 @@ class Product(models.Model):
         ]
 
 
+class Slot(models.Model):
+    position = models.IntegerField()
+    code = models.CharField(max_length=5, db_collation="C", default="")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["position"], deferrable=models.Deferrable.DEFERRED, name="one_place")
+        ]
+
+
 class Sale(models.Model):
     product = models.ForeignKey(Product, models.CASCADE)
     quantity = models.SmallIntegerField(default=1)
