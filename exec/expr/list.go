@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/plan"
 	"github.com/tarn/tarn/sql/types"
@@ -94,41 +93,6 @@ func (k *Keys) Comparable(b *vector.Batch, rows []int32) ([]*vector.Vector, erro
 		return nil, err
 	}
 	return k.Normalize(values.Cols), nil
-}
-
-// An Order evaluates sort keys into strings that compare bytewise.
-type Order struct {
-	Keys
-	orders  []codec.Order
-	builder codec.KeyBuilder
-	strings vector.Vector
-}
-
-// Order compiles sort keys.
-func (c Compiler) Order(keys []plan.SortKey) Order {
-	exprs, orders := make([]*plan.Expr, len(keys)), make([]codec.Order, len(keys))
-	for i, key := range keys {
-		exprs[i], orders[i] = key.Expr, key.Order
-	}
-	return Order{Keys: c.Keys(exprs), orders: orders}
-}
-
-// AppendKey appends the key of one row of what Comparable returned.
-func (o *Order) AppendKey(dst []byte, values []*vector.Vector, row int) []byte {
-	for i, v := range values {
-		dst = codec.AppendOrderedKey(dst, v.Kind, v.Get(row), o.orders[i])
-	}
-	return dst
-}
-
-// Strings returns the key of each row of what Comparable returned. The list lasts until the next call, the keys for good.
-func (o *Order) Strings(values []*vector.Vector, rows int) []string {
-	for row := range rows {
-		o.builder.Buf = o.AppendKey(o.builder.Buf, values, row)
-		o.builder.End()
-	}
-	o.builder.Finish(&o.strings)
-	return o.strings.Strings()
 }
 
 // A Predicate finds the rows for which all of some conditions are true.

@@ -29,7 +29,7 @@ type Table struct {
 
 type column struct {
 	ints    intMap // Its count is that of all the column's values.
-	strings map[string]int32
+	strings stringMap
 	null    int32 // Its id plus one.
 }
 
@@ -136,9 +136,7 @@ func (p *Prober) numberColumn(c *column, v *vector.Vector, known *translation, i
 			ids[i] = known.ids[place]
 		}
 	case v.Kind == vector.Bytes:
-		for i, s := range v.Strings() {
-			ids[i] = c.stringID(s, insert)
-		}
+		c.numberStrings(v.Strings(), ids, insert)
 	default:
 		p.numberEach(c, v, ids, insert)
 	}
@@ -188,19 +186,4 @@ func (c *column) numberCodes(v *vector.Vector, known *translation, ids []int32, 
 		}
 		ids[i] = cached[code] - 2
 	}
-}
-
-func (c *column) stringID(s string, insert bool) int32 {
-	id, ok := c.strings[s]
-	switch {
-	case ok:
-		return id
-	case !insert:
-		return Absent
-	case c.strings == nil:
-		c.strings = map[string]int32{}
-	}
-	id = c.ints.reserve()
-	c.strings[s] = id
-	return id
 }

@@ -18,9 +18,7 @@ type aggregate struct {
 	parallel bool
 	main     *grouper
 
-	// The next rows to return.
-	set, group int
-	out        *vector.Batch
+	rows groupReader
 }
 
 // A grouper holds the groups of one worker.
@@ -46,7 +44,10 @@ type groupSet struct {
 }
 
 func (b builder) aggregate(n *plan.Aggregate) Operator {
-	a := &aggregate{builder: b, node: n, input: b.build(n.Input), main: b.grouper(n), out: b.newBatch(n.Output())}
+	if n.Partitioned && splittable(n) {
+		return b.partitioned(n)
+	}
+	a := &aggregate{builder: b, node: n, input: b.build(n.Input), main: b.grouper(n), rows: groupReader{out: b.newBatch(n.Output())}}
 	a.parallel = splittable(n) && !slices.ContainsFunc(a.main.sets[0].states, func(s *aggregateState) bool { return !s.mergeable() })
 	return a
 }
@@ -174,7 +175,7 @@ func (a *aggregate) close() {
 
 func (a *aggregate) Open() (err error) {
 	a.close()
-	a.set, a.group = 0, 0
+	a.rows.start(a.main)
 	for _, s := range a.main.sets {
 		if len(s.keys) == 0 {
 			s.number(oneRow) // It has its one group even if no row comes.
@@ -185,12 +186,21 @@ func (a *aggregate) Open() (err error) {
 	} else {
 		err = a.drain(a.input, a.main.add)
 	}
-	for _, s := range a.main.sets {
-		for i := 0; i < len(s.states) && err == nil; i++ {
-			err = s.states[i].finish()
+	if err != nil {
+		return err
+	}
+	return a.main.finish()
+}
+
+func (g *grouper) finish() error {
+	for _, s := range g.sets {
+		for _, state := range s.states {
+			if err := state.finish(); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 func (a *aggregate) gatherInParallel() error {
@@ -210,29 +220,45 @@ func (a *aggregate) gatherInParallel() error {
 }
 
 func (a *aggregate) Next(want int) (*vector.Batch, error) {
-	for a.set < len(a.main.sets) && a.group == a.main.sets[a.set].values.Rows {
-		a.set, a.group = a.set+1, 0
+	if err := a.Interrupted(); err != nil {
+		return nil, err
 	}
-	if a.set == len(a.main.sets) {
+	return a.rows.next(a.node, want)
+}
+
+// A groupReader returns the results of a finished grouper.
+type groupReader struct {
+	groups     *grouper
+	set, group int
+	out        *vector.Batch
+}
+
+func (r *groupReader) start(groups *grouper) { r.groups, r.set, r.group = groups, 0, 0 }
+
+func (r *groupReader) next(n *plan.Aggregate, want int) (*vector.Batch, error) {
+	for r.set < len(r.groups.sets) && r.group == r.groups.sets[r.set].values.Rows {
+		r.set, r.group = r.set+1, 0
+	}
+	if r.set == len(r.groups.sets) {
 		return nil, nil
 	}
-	s, from, keys := a.main.sets[a.set], a.group, len(a.node.Keys)
-	a.group = min(from+want, s.values.Rows)
-	a.out.Rows = a.group - from
-	for at, col := range a.out.Cols[:keys] {
+	s, from, keys := r.groups.sets[r.set], r.group, len(n.Keys)
+	r.group = min(from+want, s.values.Rows)
+	r.out.Rows = r.group - from
+	for at, col := range r.out.Cols[:keys] {
 		if i := slices.Index(s.keys, at); i >= 0 {
-			col.CopyRange(s.values.Cols[i], from, a.group)
+			col.CopyRange(s.values.Cols[i], from, r.group)
 		} else {
-			col.Fill(vector.Null, a.out.Rows)
+			col.Fill(vector.Null, r.out.Rows)
 		}
 	}
 	for i, state := range s.states {
-		if err := state.accumulator.Result(from, a.group, a.out.Cols[keys+i]); err != nil {
+		if err := state.accumulator.Result(from, r.group, r.out.Cols[keys+i]); err != nil {
 			return nil, err
 		}
 	}
-	if a.node.Sets != nil {
-		a.out.Cols[len(a.out.Cols)-1].Fill(vector.IntDatum(int64(a.set)), a.out.Rows)
+	if n.Sets != nil {
+		r.out.Cols[len(r.out.Cols)-1].Fill(vector.IntDatum(int64(r.set)), r.out.Rows)
 	}
-	return a.out, a.Interrupted()
+	return r.out, nil
 }

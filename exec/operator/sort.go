@@ -11,35 +11,43 @@ import (
 
 // sort orders rows by keys that compare bytewise. Under a limit it keeps only the rows that can still be among the first.
 type sort struct {
-	*Program
+	builder
+	node     *plan.Sort
 	input    Operator
-	order    expr.Order
 	under    span
 	parallel bool
 
 	needed int
-	rows   *vector.Batch
-	keys   []string
-	// cutoff, if set, is a key that enough rows already precede or equal.
-	cutoff     string
-	key        []byte
-	candidates []int32
-	picked     *vector.Batch
-
+	main   *pile
 	sorted []int32 // The rows left to return.
 }
 
+// A pile is the rows that one worker has gathered, with their keys.
+type pile struct {
+	of    *sort
+	order expr.Order
+	rows  *vector.Batch
+	keys  []string
+	// cutoff, if set, is the values of a row that enough others already precede or equal.
+	cutoff []vector.Datum
+	picked *vector.Batch
+}
+
 func (b builder) sort(n *plan.Sort) Operator {
-	s := &sort{Program: b.Program, input: b.build(n.Input), order: b.over(n.Input).Order(n.Keys), rows: b.newBatch(n.Output()), picked: b.newBatch(n.Output())}
-	if s.parallel = splittable(n); n.Under != nil {
+	s := &sort{builder: b, node: n, input: b.build(n.Input), parallel: splittable(n)}
+	if s.main = s.newPile(); n.Under != nil {
 		s.under = b.span(n.Under)
 	}
 	return s
 }
 
+func (s *sort) newPile() *pile {
+	return &pile{of: s, order: s.over(s.node.Input).Order(s.node.Keys), rows: s.newBatch(s.node.Output()), picked: s.newBatch(s.node.Output())}
+}
+
 func (s *sort) close() {
-	s.rows.Clear()
-	s.keys, s.sorted, s.cutoff = nil, nil, ""
+	s.main.rows.Clear()
+	s.main.keys, s.main.cutoff, s.sorted = nil, nil, nil
 }
 
 func (s *sort) Open() error {
@@ -48,42 +56,62 @@ func (s *sort) Open() error {
 	if err != nil {
 		return err
 	}
-	s.needed = int(min(count, math.MaxInt32) + min(offset, math.MaxInt32))
-	read := s.drain
-	if s.parallel {
-		read = s.gather
+	if s.needed = int(min(count, math.MaxInt32) + min(offset, math.MaxInt32)); s.parallel {
+		err = s.gatherInParallel()
+	} else {
+		err = s.drain(s.input, s.main.add)
 	}
-	if err := read(s.input, s.add); err != nil {
-		return err
+	if err == nil {
+		_, s.sorted = codec.SortKeys(s.main.keys)
 	}
-	_, s.sorted = codec.SortKeys(s.keys)
-	return nil
+	return err
 }
 
-func (s *sort) add(batch *vector.Batch) error {
-	values, err := s.order.Comparable(batch, nil)
+func (s *sort) gatherInParallel() error {
+	var piles []*pile
+	err := s.drainInParallel(s.input, func() func(*vector.Batch) error {
+		if piles = append(piles, s.main); len(piles) > 1 {
+			piles[len(piles)-1] = s.newPile()
+		}
+		return piles[len(piles)-1].add
+	})
+	for i := 1; i < len(piles) && err == nil; i++ {
+		s.main.rows.Append(piles[i].rows)
+		s.main.keys = append(s.main.keys, piles[i].keys...)
+	}
+	return err
+}
+
+func (p *pile) add(batch *vector.Batch) error {
+	values, err := p.order.Comparable(batch, nil)
 	if err != nil {
 		return err
 	}
-	if s.cutoff == "" {
-		s.keys = append(s.keys, s.order.Strings(values, batch.Rows)...)
-		s.rows.Append(batch)
-	} else {
-		s.candidates = s.candidates[:0]
-		for row := range batch.Rows {
-			if s.key = s.order.AppendKey(s.key[:0], values, row); string(s.key) < s.cutoff {
-				s.candidates, s.keys = append(s.candidates, int32(row)), append(s.keys, string(s.key))
-			}
+	if p.cutoff == nil {
+		p.keys = append(p.keys, p.order.Strings(values, batch.Rows)...)
+		p.rows.Append(batch)
+	} else if rows := p.order.Before(values, p.cutoff); len(rows) > 0 {
+		for _, row := range rows {
+			p.keys = append(p.keys, codec.String(p.order.AppendKey(nil, values, int(row))))
 		}
-		s.rows.Append(keep(batch, s.candidates, s.picked))
+		p.rows.AppendRows(batch, rows)
 	}
-	if s.rows.Rows > 2*s.needed+s.BatchRows/2 {
-		keys, order := codec.SortKeys(s.keys)
-		best := vector.NewBatch(s.rows.Kinds())
-		best.Gather(s.rows, order[:s.needed])
-		s.rows, s.keys, s.cutoff = best, keys[:s.needed], keys[s.needed-1]
+	if needed := p.of.needed; p.rows.Rows > 2*needed+p.of.BatchRows/2 {
+		return p.trim(needed)
 	}
 	return nil
+}
+
+// trim keeps the first so many rows, and makes the last of them the cutoff.
+func (p *pile) trim(needed int) error {
+	keys, order := codec.SortKeys(p.keys)
+	p.picked.Gather(p.rows, order[:needed])
+	p.rows, p.picked, p.keys, p.cutoff = p.picked, p.rows, keys[:needed], p.cutoff[:0]
+	values, err := p.order.Comparable(p.rows, []int32{int32(needed - 1)})
+	for _, v := range values {
+		p.cutoff = append(p.cutoff, v.Get(0))
+	}
+	return err
 }
 
 func (s *sort) Next(want int) (*vector.Batch, error) {
@@ -91,7 +119,7 @@ func (s *sort) Next(want int) (*vector.Batch, error) {
 	if n == 0 {
 		return nil, nil
 	}
-	s.picked.Gather(s.rows, s.sorted[:n])
+	s.main.picked.Gather(s.main.rows, s.sorted[:n])
 	s.sorted = s.sorted[n:]
-	return s.picked, s.Interrupted()
+	return s.main.picked, s.Interrupted()
 }

@@ -8,6 +8,7 @@ package statistics
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/tarn/tarn/exec/expr"
@@ -76,6 +77,19 @@ func (b *Basis) Distinct(table *catalog.Relation, column schema.Column) float64 
 		return s.distinct()
 	}
 	return b.Rows(table)
+}
+
+// Spread estimates the distance between the least and the greatest value of a column of integers.
+func (b *Basis) Spread(table *catalog.Relation, column schema.Column) float64 {
+	lo, hi := math.Inf(1), math.Inf(-1)
+	if s := b.sample(table, []schema.Column{column}); s != nil {
+		for i := range s.rows.Rows {
+			if d := s.rows.Cols[0].Get(i); !d.Null {
+				lo, hi = min(lo, float64(d.Int)), max(hi, float64(d.Int))
+			}
+		}
+	}
+	return max(hi-lo, 0)
 }
 
 // Passing estimates the share of a table's rows that pass some conditions.

@@ -48,6 +48,14 @@ func (b *Batch) Clear() {
 	b.Rows = 0
 }
 
+// AppendRows adds the given rows of src.
+func (b *Batch) AppendRows(src *Batch, rows []int32) {
+	for i, col := range b.Cols {
+		col.AppendRows(src.Cols[i], rows)
+	}
+	b.Rows += len(rows)
+}
+
 // Gather makes b the given rows of src.
 func (b *Batch) Gather(src *Batch, rows []int32) {
 	for i, col := range b.Cols {

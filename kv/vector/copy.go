@@ -1,5 +1,9 @@
 package vector
 
+import (
+	"github.com/tarn/tarn/kv/decimal"
+)
+
 // resetLike gives v n rows in the coding of src.
 func (v *Vector) resetLike(src *Vector, n int) {
 	if !src.coded {
@@ -76,22 +80,21 @@ func (v *Vector) AppendRange(src *Vector, from, to int) {
 	if from == to {
 		return
 	}
-	at := v.rows
-	if at == 0 {
-		v.resetLike(src, 0)
-	}
-	if v.coded && (!src.coded || v.dict != src.dict || v.scale != src.scale) {
-		v.Flatten()
-	}
-	v.extend(to - from)
+	at := v.extendLike(src, to-from)
 	switch {
 	case v.Kind == Int || v.coded:
 		copy(v.Ints[at:], src.Ints[from:to])
 	case v.Kind == Float:
 		copy(v.Floats[at:], src.Floats[from:to])
+	case src.encoded && v.Kind == Bytes:
+		for i, code := range src.Ints[from:to] {
+			if !src.IsNull(from + i) {
+				v.strs[at+i] = src.dict.Values[code]
+			}
+		}
 	case src.encoded:
-		for i := from; i < to; i++ {
-			v.Set(at+i-from, src.Get(i))
+		for i, coef := range src.Ints[from:to] {
+			v.decs[at+i] = decimal.New(coef, src.scale)
 		}
 	case v.Kind == Bytes:
 		copy(v.strs[at:], src.strs[from:to])
@@ -101,4 +104,34 @@ func (v *Vector) AppendRange(src *Vector, from, to int) {
 	if src.HasNulls() {
 		copy(v.NullFlags()[at:], src.Nulls[from:to])
 	}
+}
+
+// AppendRows is AppendRange for any rows.
+func (v *Vector) AppendRows(src *Vector, rows []int32) {
+	at := v.extendLike(src, len(rows))
+	switch {
+	case v.Kind == Int || v.coded:
+		gather(v.Ints[at:], src.Ints, rows)
+	case v.Kind == Float:
+		gather(v.Floats[at:], src.Floats, rows)
+	case v.Kind == Bytes:
+		gather(v.strs[at:], src.Strings(), rows)
+	default:
+		gather(v.decs[at:], src.Decimals(), rows)
+	}
+	if src.HasNulls() {
+		gather(v.NullFlags()[at:], src.Nulls, rows)
+	}
+}
+
+// extendLike adds n rows that can take the values of src as they are coded there, if it can, and returns the first.
+func (v *Vector) extendLike(src *Vector, n int) (at int) {
+	if at = v.rows; at == 0 {
+		v.resetLike(src, 0)
+	}
+	if v.coded && (!src.coded || v.dict != src.dict || v.scale != src.scale) {
+		v.Flatten()
+	}
+	v.extend(n)
+	return at
 }

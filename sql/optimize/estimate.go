@@ -48,23 +48,6 @@ func (o *optimizer) traceOrigins(n plan.Node) {
 	}
 }
 
-// findDependentKeys marks the keys of a grouping that come from a row whose primary key is among them.
-func (o *optimizer) findDependentKeys(n *plan.Aggregate) {
-	var grouped plan.Set
-	for _, key := range n.Keys {
-		grouped.Add(o.origins[columnOf(key)].col)
-	}
-	for i, key := range n.Keys {
-		source, ok := o.origins[columnOf(key)]
-		if !ok || n.Sets != nil || len(source.scan.Keys) == 0 || !source.scan.Keys[0].Index.Primary {
-			continue
-		}
-		if primary := source.scan.Keys[0].Refs(); primary.Within(grouped) && !primary.Has(source.col) {
-			n.Dependent.Add(n.KeyCols[i])
-		}
-	}
-}
-
 // rows estimates how many rows a node yields each time that it runs.
 func (o *optimizer) rows(n plan.Node) float64 {
 	const mostRows = 1e30

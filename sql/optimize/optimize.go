@@ -23,6 +23,8 @@ type Statistics interface {
 	Rows(table *catalog.Relation) float64
 	// Distinct estimates how many values a column has.
 	Distinct(table *catalog.Relation, column schema.Column) float64
+	// Spread estimates the distance between the least and the greatest value of a column of integers.
+	Spread(table *catalog.Relation, column schema.Column) float64
 	// Passing estimates the share of a table's rows that pass conditions over some of its columns.
 	Passing(table *catalog.Relation, cols []plan.ColumnID, stored []schema.Column, conditions []*plan.Expr) (share float64, ok bool)
 	// Usable reports whether the reader's snapshot has the entries of a secondary index.
@@ -119,7 +121,7 @@ func (o *optimizer) finish(n plan.Node, wanted float64) plan.Node {
 		}
 	case *plan.Aggregate:
 		o.readExtreme(node)
-		o.findDependentKeys(node)
+		o.planGrouping(node)
 	}
 	for _, input := range n.Inputs() {
 		*input = o.finish(*input, passedOn)

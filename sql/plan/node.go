@@ -298,6 +298,18 @@ type Aggregate struct {
 	SetCol ColumnID
 	// Dependent holds those of KeyCols whose values follow from the others', and so need not be compared.
 	Dependent Set
+	// Partitioned means that the groups are expected to be very many.
+	Partitioned bool
+}
+
+// Compared returns the keys that tell groups apart.
+func (n *Aggregate) Compared() (keys []*Expr) {
+	for i, key := range n.Keys {
+		if !n.Dependent.Has(n.KeyCols[i]) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 func (n *Aggregate) Output() []ColumnID {
