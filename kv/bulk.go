@@ -72,7 +72,7 @@ func (w *Writer) addNewKeys(ctx context.Context, r *run, killed []string) (err e
 	}
 	if err == nil && len(vacated) > 0 {
 		// The snapshot still shows rows under these keys, so the run must hide them too.
-		w.txn.reusedKey = true
+		w.txn.reuseKey(w.id)
 		r.kills, err = w.txn.writeKeys(slices.Compact(slices.Sorted(slices.Values(slices.Concat(killed, vacated)))))
 	}
 	return err

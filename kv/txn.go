@@ -42,8 +42,10 @@ type Txn struct {
 	reads    readSet
 	// stale means that the running statement cannot succeed, and only goes on to take its locks.
 	stale bool
-	// reusedKey means that the transaction has written a key that was Vacated.
+	// reusedKey means that the transaction has written a key that was Vacated, and masked lists the tables and indexes
+	// in which the snapshot still has a row under such a key.
 	reusedKey bool
+	masked    []TableID
 
 	// Writes are numbered, so that a statement or a savepoint is a number.
 	lastWrite   uint64
@@ -96,7 +98,7 @@ func (t *Txn) setSnapshot(s *Snapshot) {
 	if t.snapshot != nil {
 		t.snapshot.release()
 	}
-	t.snapshot = s
+	t.snapshot, t.masked = s, nil
 }
 
 // Snapshot returns what the transaction reads, or nil before its first statement.
@@ -106,6 +108,18 @@ func (t *Txn) Snapshot() *Snapshot { return t.snapshot }
 func (t *Txn) StartStatement() {
 	if t.stale = false; t.snapshot == nil || t.Isolation == ReadCommitted {
 		t.setSnapshot(t.store.acquire())
+	} else if t.masked != nil {
+		t.Advance()
+	}
+}
+
+// Masks reports whether the transaction has reused a key of a table or an index, and so hidden a row that its snapshot
+// has. The table and its indexes then disagree about that row, until the snapshot moves.
+func (t *Txn) Masks(id TableID) bool { return slices.Contains(t.masked, id) }
+
+func (t *Txn) reuseKey(id TableID) {
+	if t.reusedKey = true; !t.Masks(id) {
+		t.masked = append(t.masked, id)
 	}
 }
 

@@ -42,6 +42,7 @@ type Writer struct {
 	before, after *vector.Batch
 	rows, bytes   int
 	bulk          bool // The statement has already written a run.
+	parked        []*part
 	buf           []byte
 }
 
@@ -76,7 +77,7 @@ func (w *Writer) Full() bool {
 
 // Reset forgets what has been gathered, at the end of a statement.
 func (w *Writer) Reset() {
-	w.bulk = false
+	w.bulk, w.parked = false, nil
 	w.clear()
 }
 
@@ -92,8 +93,16 @@ func (w *Writer) clear() {
 	w.rows, w.bytes = 0, 0
 }
 
-// Flush writes what has been gathered. A table must be flushed before its indexes, which rely on its row locks.
+// Flush writes what has been gathered or parked. Old keys go before new ones are checked, so rows may trade keys.
+// A table must be flushed before its indexes, which rely on its row locks.
 func (w *Writer) Flush(ctx context.Context) error {
+	if err := w.flush(ctx); err != nil || w.parked == nil || w.txn.stale {
+		return err
+	}
+	return w.insertParked(ctx)
+}
+
+func (w *Writer) flush(ctx context.Context) error {
 	defer w.clear()
 	t := w.txn
 	if w.rows == 0 || t.stale && w.schema.Index {
@@ -146,14 +155,10 @@ func (w *Writer) flushRows(ctx context.Context) error {
 	if err := w.lockOldRows(ctx); err != nil || w.before != nil && w.txn.stale {
 		return err
 	}
-	// New keys are checked row by row, as in PostgreSQL. Unchecked, one could land on a row that has yet to move away.
-	for row := 0; row < w.rows && !w.schema.Contended; row++ {
+	for row := range w.rows {
 		w.replace(row)
 	}
 	for row := range w.rows {
-		if w.schema.Contended {
-			w.replace(row)
-		}
 		if w.after != nil && !w.keyStays(row) {
 			if err := w.insert(ctx, row); err != nil {
 				return err
@@ -203,8 +208,9 @@ func (w *Writer) insert(ctx context.Context, row int) error {
 		} else if state >= Taken {
 			return duplicateKey(w.after, row)
 		}
-		hides = state == Vacated
-		t.reusedKey = t.reusedKey || hides
+		if hides = state == Vacated; hides {
+			t.reuseKey(w.id)
+		}
 	}
 	t.put(w.id, key, &write{schema: w.schema, hides: hides, row: w.encode(w.after, row)})
 	return nil

@@ -24,10 +24,14 @@ var configurations = []struct {
 	name   string
 	engine exec.Options
 	runner sqllogictest.Options
+	// except names a script that is left out.
+	except string
 }{
 	{name: "hot", engine: exec.Options{Store: kv.Options{HotBytes: 1 << 40, HotAge: time.Hour, BulkRows: 1 << 30}}},
+	// Every commit is tiered before the next step, whatever transactions are open or waiting.
 	{name: "settled", runner: sqllogictest.Options{AfterWrite: sqllogictest.Checkpoint}},
-	{name: "tiny", engine: tiny},
+	// That script is big enough to cross the default sizes, and would fill tens of thousands of tiny blocks.
+	{name: "tiny", engine: tiny, except: "dml/settled"},
 	{name: "binary", runner: sqllogictest.Options{Binary: true}},
 }
 
@@ -40,7 +44,11 @@ func TestScripts(t *testing.T) {
 			t.Parallel()
 			c.runner.Address = pgtest.Start(t, c.engine).Address
 			for _, path := range paths {
-				t.Run(strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(path), "testdata/"), ".test"), func(t *testing.T) {
+				name := strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(path), "testdata/"), ".test")
+				if name == c.except {
+					continue
+				}
+				t.Run(name, func(t *testing.T) {
 					report, err := sqllogictest.Run(t.Context(), path, c.runner)
 					for _, failure := range report.Failures {
 						t.Error(failure)

@@ -39,6 +39,7 @@ func (b builder) modify(n *plan.Modify) Operator {
 	}
 	m.consumer, m.viewChecks, m.line = m.change, b.viewChecks(n), c.Compile(n.Line)
 	config := b.writerConfig(n.Target)
+	config.FollowsRemovals = len(n.Clauses) > 1
 	if config.Building = n.Verbatim || n.Action == plan.Index; n.Action == plan.Update {
 		config.Unchanged = unchanged(n.Target, n.Old, n.New)
 	}

@@ -111,6 +111,14 @@ func (u *upsert) resolve(arbiter int, key string, proposed *vector.Batch) (*vect
 	if found, err := u.readExisting(arbiter, key); !found || u.plan.New == nil {
 		return nil, err
 	}
+	if u.Txn.Masks(u.table) {
+		// The entry may be that of a deleted row, whose key the transaction has given to another.
+		if held, err := u.inserter.UniqueKey(u.plan.Arbiters[arbiter], u.existing); err != nil {
+			return nil, err
+		} else if held != key {
+			return nil, u.Txn.NoteStale()
+		}
+	}
 	key = keyOf(u.existing)
 	if _, again := u.changed[rowID{u.table, key}]; again {
 		return nil, errAffectsRowTwice

@@ -6,6 +6,7 @@
 //  2. An index has exactly one entry for each row that it covers. An entry's key is the row's values in the index's
 //     order, followed by the row's key unless the index allows no other row with those values.
 //  3. The table is flushed before its indexes.
+//  4. A new key is checked only once the writer has removed all the old ones, however many rows it changes.
 package rowwriter
 
 import (
@@ -36,6 +37,8 @@ type Writer struct {
 	watcher *foreignkey.Watcher
 	// building means that the indexes are being made, by DDL.
 	building bool
+	// followsRemovals means that the statement may yet vacate a key that a gathered row needs.
+	followsRemovals bool
 
 	generated []expr.Evaluator
 	checks    []expr.Predicate
@@ -63,6 +66,8 @@ type Config struct {
 	Unchanged plan.Set
 	// Building is set for DDL that fills new storage.
 	Building bool
+	// FollowsRemovals is set for inserts by a statement that also takes keys from the table.
+	FollowsRemovals bool
 }
 
 // New returns a writer.
@@ -71,8 +76,9 @@ func New(config Config) *Writer {
 	c := config.Compiler.Over(t.Row)
 	w := &Writer{
 		frame: c.Frame, columns: config.Columns, store: config.Store, target: t, building: config.Building,
-		table: config.Txn.NewWriter(t.Table.Storage, t.Schema),
-		row:   vector.Batch{Cols: make([]*vector.Vector, len(t.Row))},
+		followsRemovals: config.FollowsRemovals || config.Unchanged != nil,
+		table:           config.Txn.NewWriter(t.Table.Storage, t.Schema),
+		row:             vector.Batch{Cols: make([]*vector.Vector, len(t.Row))},
 	}
 	if w.table.KeepVersions = config.Building; !config.Building {
 		w.watcher = config.Changes.Watch(config.Txn, config.Columns, t, config.Unchanged)
@@ -211,14 +217,17 @@ func (w *Writer) WriteIndexes(before, after *vector.Batch) error {
 		full = full || slices.ContainsFunc(index.writers[:], (*kv.Writer).Full)
 	}
 	if full {
-		return w.Flush()
+		return w.flush(w.followsRemovals)
 	}
 	return nil
 }
 
-// Flush writes what has been gathered.
-func (w *Writer) Flush() error {
-	if err := w.table.Flush(w.frame.Ctx); err != nil {
+// Flush writes all the changes so far.
+func (w *Writer) Flush() error { return w.flush(false) }
+
+// flush empties the buffers. With park set, new keys that another row may still have are left for Flush.
+func (w *Writer) flush(park bool) error {
+	if err := w.flushTo(w.table, park && w.primary != nil); err != nil {
 		if duplicate, ok := errors.AsType[*kv.DuplicateKeyError](err); ok {
 			key := w.target.Keys[0]
 			var values []vector.Datum
@@ -231,7 +240,7 @@ func (w *Writer) Flush() error {
 	}
 	for _, index := range w.indexes {
 		for _, writer := range index.writers {
-			if err := writer.Flush(w.frame.Ctx); err != nil {
+			if err := w.flushTo(writer, park && (w.primary != nil || index.key.Index.Unique)); err != nil {
 				if duplicate, ok := errors.AsType[*kv.DuplicateKeyError](err); ok {
 					last := len(duplicate.Row) - 1
 					return w.locate(w.uniqueViolation(index.key, duplicate.Row[entryColumns:last]), duplicate.Row[last].Int)
@@ -241,6 +250,13 @@ func (w *Writer) Flush() error {
 		}
 	}
 	return nil
+}
+
+func (w *Writer) flushTo(writer *kv.Writer, park bool) error {
+	if park {
+		return writer.Park(w.frame.Ctx)
+	}
+	return writer.Flush(w.frame.Ctx)
 }
 
 func (w *Writer) uniqueViolation(key *plan.Key, values []vector.Datum) *pgerror.Error {

@@ -33,6 +33,8 @@ type Basis struct {
 	Magnification float64
 
 	sizes []size
+	// indexed has the indexes that were found usable, and their tables.
+	indexed []kv.TableID
 	// partial means that an index was withheld, which a later snapshot will have.
 	partial bool
 }
@@ -49,7 +51,7 @@ func (b *Basis) Holds() bool {
 			return false
 		}
 	}
-	return !b.partial
+	return !b.partial && !slices.ContainsFunc(b.indexed, b.Txn.Masks)
 }
 
 // Rows estimates the size of a table.
@@ -64,11 +66,17 @@ func (b *Basis) rows(table *catalog.Relation) float64 {
 }
 
 // Usable reports whether the transaction can read an index.
-func (b *Basis) Usable(index *catalog.Index) bool {
+func (b *Basis) Usable(table *catalog.Relation, index *catalog.Index) bool {
 	snapshot := b.Txn.Snapshot()
-	usable := snapshot == nil || snapshot.Has(index.Storage) || b.Txn.Defines(index.Storage)
-	b.partial = b.partial || !usable
-	return usable
+	built := snapshot == nil || snapshot.Has(index.Storage) || b.Txn.Defines(index.Storage)
+	if !built || b.Txn.Masks(table.Storage) || b.Txn.Masks(index.Storage) {
+		b.partial = true
+		return false
+	}
+	if !slices.Contains(b.indexed, index.Storage) {
+		b.indexed = append(b.indexed, table.Storage, index.Storage)
+	}
+	return true
 }
 
 // Distinct estimates how many values a column has.

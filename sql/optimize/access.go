@@ -80,7 +80,7 @@ func (o *optimizer) bound(scan *plan.Scan, own plan.Set, c *plan.Expr) bool {
 // usableKeys lists the keys that hold all rows which pass some conditions.
 func (o *optimizer) usableKeys(scan *plan.Scan, conditions []*plan.Expr) []*plan.Key {
 	keys, _ := split(scan.Keys, func(key *plan.Key) bool {
-		return (key.Index.Primary || o.stats.Usable(key.Index)) && (key.Predicate == nil || o.implies(conditions, key.Predicate))
+		return (key.Index.Primary || o.stats.Usable(scan.Table, key.Index)) && (key.Predicate == nil || o.implies(conditions, key.Predicate))
 	})
 	if at := schema.Find(scan.Stored, schema.RowID); at >= 0 && scan.Table.PrimaryKey() == nil {
 		index := &catalog.Index{Name: scan.Stored[at].Name, Primary: true, Unique: true}

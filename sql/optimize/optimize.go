@@ -27,8 +27,8 @@ type Statistics interface {
 	Spread(table *catalog.Relation, column schema.Column) float64
 	// Passing estimates the share of a table's rows that pass conditions over some of its columns.
 	Passing(table *catalog.Relation, cols []plan.ColumnID, stored []schema.Column, conditions []*plan.Expr) (share float64, ok bool)
-	// Usable reports whether the reader's snapshot has the entries of a secondary index.
-	Usable(index *catalog.Index) bool
+	// Usable reports whether the reader's snapshot has the entries of a secondary index, and they agree with the table.
+	Usable(table *catalog.Relation, index *catalog.Index) bool
 	// Value evaluates a constant expression, unless that fails.
 	Value(constant *plan.Expr) (_ vector.Datum, ok bool)
 }
