@@ -9,14 +9,14 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tarn/tarn/exec"
 	"github.com/tarn/tarn/kv/random"
 	"github.com/tarn/tarn/pgwire/pgtest"
 )
 
 func TestStatementsAgreeWithAModel(t *testing.T) {
 	random.Run(t, 3, func(t *testing.T, rng *rand.Rand) {
-		server := startServer(t, rng)
+		options := smallSizes(t, rng)
+		server := pgtest.Start(t, options)
 		m := &modelRun{T: t, generator: generator{Rand: rng}, rowIDs: map[string]string{}, committed: table{primary: true, indexes: map[string]bool{}}}
 		m.writer, m.observer = pgtest.Connect(t, server.Address), pgtest.Connect(t, server.Address)
 		m.do(m.writer, "CREATE TABLE t (id int CONSTRAINT by_id PRIMARY KEY, born int, u int, k int, v int)")
@@ -32,7 +32,7 @@ func TestStatementsAgreeWithAModel(t *testing.T) {
 			}
 		}
 		server.Stop()
-		m.verify(pgtest.Connect(t, pgtest.StartIn(t, server.Dir, exec.Options{}).Address), &m.committed, &m.committed)
+		m.verify(pgtest.Connect(t, pgtest.StartIn(t, server.Dir, options).Address), &m.committed, &m.committed)
 	})
 }
 

@@ -8,17 +8,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tarn/tarn/exec"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/random"
-	"github.com/tarn/tarn/pgwire/pgtest"
 )
 
-// startServer picks sizes so small that a few rows take the paths of millions.
-func startServer(t *testing.T, rng *rand.Rand) *pgtest.Server {
+// smallSizes picks some so small that a few rows take the paths of millions.
+func smallSizes(t *testing.T, rng *rand.Rand) exec.Options {
 	options := exec.Options{
 		BatchRows: random.Pick(rng, 3, 0), ParallelRows: random.Pick(rng, 1, 0), Workers: 3,
 		Store: kv.Options{
@@ -27,7 +27,8 @@ func startServer(t *testing.T, rng *rand.Rand) *pgtest.Server {
 		},
 	}
 	t.Logf("%+v", options)
-	return pgtest.Start(t, options)
+	options.Store.FS = vfs.NewMem()
+	return options
 }
 
 // hang is how long a statement may take.

@@ -29,7 +29,7 @@ const sessions, steps = 5, 50
 
 // stress returns a connection to what the workload has left.
 func stress(t *testing.T, rng *rand.Rand, w workload) *pgx.Conn {
-	address := startServer(t, rng).Address
+	address := pgtest.Start(t, smallSizes(t, rng)).Address
 	last := pgtest.Connect(t, address, w.setup)
 	open := func() *session {
 		return &session{T: t, Rand: rand.New(rand.NewPCG(rng.Uint64(), 0)), conn: pgtest.Connect(t, address, "SET deadlock_timeout = '2ms'")}

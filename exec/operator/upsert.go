@@ -75,6 +75,7 @@ func keyOf(row *vector.Batch) string { return row.Cols[len(row.Cols)-1].Get(0).S
 
 // writeRow returns the row as written, or nil if nothing was.
 func (u *upsert) writeRow(row *vector.Batch) (*vector.Batch, error) {
+	unreserved := u.Txn.Locks.Mark()
 	for i, arbiter := range u.plan.Arbiters {
 		key, err := u.inserter.UniqueKey(arbiter, row)
 		state := kv.Vacant
@@ -82,6 +83,10 @@ func (u *upsert) writeRow(row *vector.Batch) (*vector.Batch, error) {
 			state, err = u.Txn.Reserve(u.Ctx, u.table, key)
 		} else if err == nil && key != "" {
 			state, err = u.Txn.Reserve(u.Ctx, storage, key)
+		}
+		if state >= kv.Taken {
+			// The row will not be inserted. To keep its keys would block, or deadlock with, whoever has locked the one that is there.
+			u.Txn.Locks.ReleaseTo(unreserved)
 		}
 		switch {
 		case err != nil:
