@@ -13,7 +13,7 @@ import (
 // and return the whole new array.
 
 // Subscript is a[i][j]…. It is NULL unless the subscripts name an element.
-var Subscript = builtin.Strict(func(_ *builtin.Call, args []datum) (datum, error) {
+var Subscript = builtin.Strict(func(c *builtin.Call, args []datum) (datum, error) {
 	a := open(args[0])
 	if a.ndims != len(args)-1 {
 		return vector.Null, nil
@@ -26,9 +26,32 @@ var Subscript = builtin.Strict(func(_ *builtin.Call, args []datum) (datum, error
 		}
 		offset = offset*int(dim.Len) + int(at)
 	}
-	a.elems.Take(offset)
-	return a.elems.Next(), nil
+	return scratch[landmarks](c).element(a.elems, offset), nil
 })
+
+// landmarks are places in the array that was last subscripted, so that a loop over a long one is not quadratic.
+type landmarks struct {
+	// rests has the elements from each multiple of landmarkSpacing on, as far as any has been asked for.
+	rests []types.Elements
+}
+
+const landmarkSpacing = 32
+
+func (l *landmarks) element(elems types.Elements, offset int) datum {
+	if nearest := offset / landmarkSpacing; nearest > 0 {
+		if l.rests == nil || l.rests[0] != elems {
+			l.rests = append(l.rests[:0], elems)
+		}
+		for len(l.rests) <= nearest {
+			rest := l.rests[len(l.rests)-1]
+			rest.Take(landmarkSpacing)
+			l.rests = append(l.rests, rest)
+		}
+		elems = l.rests[nearest]
+	}
+	elems.Take(offset % landmarkSpacing)
+	return elems.Next()
+}
 
 // Bounds says which ends of one dimension of a slice are written. Each that is takes an argument, the lower first.
 // In a slice, a lone subscript [n] stands for [1:n].
