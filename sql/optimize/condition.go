@@ -40,6 +40,13 @@ func copyable(e *plan.Expr) bool { return !e.HasSubquery() && !e.Volatile() }
 // trivial reports whether e costs nothing to evaluate.
 func trivial(e *plan.Expr) bool { return e.Bare().Op <= plan.OpParam }
 
+// large reports whether e has too many nodes to be copied freely.
+func large(e *plan.Expr) bool {
+	const manyNodes = 256
+	nodes := 0
+	return e.Contains(func(*plan.Expr) bool { nodes++; return nodes > manyNodes })
+}
+
 // calls counts those in e, as a measure of its cost.
 func calls(e *plan.Expr) (n int) {
 	e.Contains(func(x *plan.Expr) bool {
@@ -251,11 +258,9 @@ func (d definitions) expand(e *plan.Expr) *plan.Expr {
 // expandable reports whether e may be written in terms of the definitions. A large expression takes only trivial ones,
 // or it could double at each level of a nest of subqueries.
 func (d definitions) expandable(e *plan.Expr) bool {
-	const largeNodes = 256
-	nodes := 0
-	large := e.Contains(func(*plan.Expr) bool { nodes++; return nodes > largeNodes })
+	isLarge := large(e)
 	for id := range e.Refs().All() {
-		if value := d[id]; value != nil && !trivial(value) && (large || !copyable(value)) {
+		if value := d[id]; value != nil && !trivial(value) && (isLarge || !copyable(value)) {
 			return false
 		}
 	}

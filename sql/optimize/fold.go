@@ -57,7 +57,7 @@ func (o *optimizer) fold(e *plan.Expr, condition bool) (_ *plan.Expr, constant b
 		return e, false
 	case e.Op == plan.OpLet && constants[1]:
 		return e.Args[1], true
-	case e.Op == plan.OpLet && constants[0]:
+	case e.Op == plan.OpLet && constants[0] && !large(e.Args[0]):
 		return o.fold(definitions{e.Column: e.Args[0]}.expand(e.Args[1]), condition)
 	case e.Op == plan.OpAny:
 		return e, constants[0] && constants[1] && e.Args[2].Comparison() != 0
