@@ -23,7 +23,7 @@ const (
 type path struct {
 	// access is nil for a scan of all of it.
 	access *plan.Access
-	// applies lists the conditions that the access makes true.
+	// applies lists the conditions that the access makes true, and the disjunctions whose alternatives it reads.
 	applies []*plan.Expr
 }
 
@@ -47,7 +47,9 @@ func (o *optimizer) chooseAccess(n plan.Node, order *ordering) (_ plan.Node, ord
 	best := o.bestPath(scan, conditions, order)
 	scan.Access = best.access
 	own := outputOf(scan)
-	absorbed, rest := split(conditions, func(c *plan.Expr) bool { return slices.Contains(best.applies, c) || o.bound(scan, own, c) })
+	absorbed, rest := split(conditions, func(c *plan.Expr) bool {
+		return c.Op != plan.OpOr && slices.Contains(best.applies, c) || o.bound(scan, own, c)
+	})
 	if !scan.ByRow() && !best.ordered() {
 		// The rest must stay in order, since one may guard another.
 		for len(rest) > 0 && copyable(rest[0]) && !avoids(own)(rest[0]) {
@@ -101,7 +103,8 @@ func (o *optimizer) implies(conditions []*plan.Expr, predicate *plan.Expr) bool 
 
 // bestPath returns the cheapest way to the rows that pass some conditions, counting a sort if an order is asked for.
 func (o *optimizer) bestPath(scan *plan.Scan, conditions []*plan.Expr, order *ordering) path {
-	restrictions := restrictionsOf(conditions, outputOf(scan))
+	own := outputOf(scan)
+	restrictions := append(restrictionsOf(conditions, own), alternatives(conditions, own)...)
 	var paths []path
 	wholeTable := true
 	for _, key := range o.usableKeys(scan, conditions) {
