@@ -83,12 +83,7 @@ func contains(v, part string) bool {
 	case kind != jsontext.KindOf(part):
 		return false
 	case kind == jsontext.Array:
-		for element := range jsontext.Values(part) {
-			if !someElementContains(v, element) {
-				return false
-			}
-		}
-		return true
+		return containsElements(v, part)
 	}
 	i := 1 // Both objects are in key order, so one pass over each will do.
 	for key, value := range jsontext.Members(part) {
@@ -101,6 +96,24 @@ func contains(v, part string) bool {
 			return false
 		}
 		i = end + separatorLen
+	}
+	return true
+}
+
+func containsElements(array, part string) bool {
+	// Two long arrays would otherwise cost the product of their lengths.
+	const longBytes = 256
+	var spelled map[string]bool
+	if len(part) > longBytes {
+		spelled = map[string]bool{}
+		for element := range jsontext.Values(array) {
+			spelled[element] = true
+		}
+	}
+	for element := range jsontext.Values(part) {
+		if !spelled[element] && !someElementContains(array, element) {
+			return false
+		}
 	}
 	return true
 }
