@@ -35,7 +35,7 @@ var _ = declare(1249, "pg_attribute", `attrelid oid, attname name, atttypid oid,
 			}
 		}
 		return nil
-	})
+	}).kept()
 
 var _ = declare(2604, "pg_attrdef", `oid oid, adrelid oid, adnum int2, adbin text`,
 	func(s scope, emit emitter) error {
@@ -47,7 +47,7 @@ var _ = declare(2604, "pg_attrdef", `oid oid, adrelid oid, adnum int2, adbin tex
 			}
 		}
 		return nil
-	})
+	}).kept()
 
 // columnOrGap stands in for a dropped column with one of no type, since clients count on attnum having no gaps.
 func columnOrGap(r *catalog.Relation, id schema.ColumnID) catalog.Column {

@@ -78,7 +78,7 @@ var _ = declare(2609, "pg_description", `objoid oid, classoid oid, objsubid int4
 			list(t)
 		}
 		return nil
-	})
+	}).kept()
 
 var _ = declare(2396, "pg_shdescription", `objoid oid, classoid oid, description text`,
 	func(s scope, emit emitter) error {

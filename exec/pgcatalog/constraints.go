@@ -135,4 +135,4 @@ var _ = declare(2606, "pg_constraint", `oid oid, conname name, connamespace oid,
 				c.columns(), key.ParentColumns, key.DeleteSets, when(c.check != nil, tree{kind: checkTree, object: c.OID}.String()))
 		}
 		return nil
-	})
+	}).kept()

@@ -80,7 +80,7 @@ var _ = declare(2608, "pg_depend", `classid oid, objid oid, objsubid int4, refcl
 			}
 		}
 		return nil
-	})
+	}).kept()
 
 type dependencies struct{ emit emitter }
 

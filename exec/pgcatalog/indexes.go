@@ -91,7 +91,7 @@ var _ = declare(2610, "pg_index", `indexrelid oid, indrelid oid, indnatts int2, 
 				when(index.Predicate != nil, tree{kind: predicateTree, object: index.OID}.String()))
 		}
 		return nil
-	})
+	}).kept()
 
 var _ = declare(12043, "pg_indexes", `schemaname name, tablename name, indexname name, tablespace name = NULL, indexdef text`,
 	func(s scope, emit emitter) error {

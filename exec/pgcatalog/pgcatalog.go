@@ -24,6 +24,8 @@ import (
 type Session interface {
 	// BindEnv is the catalog as the running statement sees it.
 	BindEnv() *bind.Env
+	// Listings are replaced along with BindEnv.
+	Listings() *Listings
 	Settings() *settings.Settings
 	User() string
 	PID() int32

@@ -89,7 +89,7 @@ var _ = declare(1255, "pg_proc", `oid oid, proname name, pronamespace oid, proow
 				when(hasModes, modes), when(cmp.Or(names...) != "", names), f.Name)
 		}
 		return nil
-	})
+	}).kept()
 
 var _ = declare(2600, "pg_aggregate", `aggfnoid regproc, aggkind char, aggnumdirectargs int2, aggtransfn regproc = 0,
 	aggfinalfn regproc = 0, aggcombinefn regproc = 0, aggserialfn regproc = 0, aggdeserialfn regproc = 0,

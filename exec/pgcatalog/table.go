@@ -7,7 +7,6 @@ import (
 
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
-	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/types"
 )
@@ -19,6 +18,8 @@ type table struct {
 	// fixed has the value of each column that is the same in every row, and nil for the others.
 	fixed []*datum
 	list  lister
+	keep  bool
+	patch func(scope, *vector.Batch)
 }
 
 // A lister calls emit for each row, with a value for each column that is not fixed. A []any stands for several.
@@ -100,16 +101,23 @@ func (t *table) addColumn(declaration string) {
 	t.types, t.fixed = append(t.types, columnType), append(t.fixed, fixed)
 }
 
-func (t *table) open(s scope) (builtin.RowSource, error) {
-	var cells []datum
-	var err error
-	if t.list != nil {
-		err = t.list(s, func(values ...any) { cells = t.appendRow(cells, flatten(values)) })
+func (t *table) rows(s scope) (rows *vector.Batch, err error) {
+	kinds := make([]vector.Kind, len(t.types))
+	for i, columnType := range t.types {
+		kinds[i] = columnType.Kind()
 	}
-	return builtin.Cells(cells), err
+	if rows = vector.NewBatch(kinds); t.list != nil {
+		var cells []datum
+		err = t.list(s, func(values ...any) {
+			cells = t.appendRow(cells[:0], flatten(values))
+			rows.AppendRow(cells)
+		})
+	}
+	return rows, err
 }
 
-func flatten(values []any) (flat []any) {
+func flatten(values []any) []any {
+	flat := make([]any, 0, len(values))
 	for _, value := range values {
 		if several, ok := value.([]any); ok {
 			flat = append(flat, several...)

@@ -54,7 +54,7 @@ var _ = declare(1247, "pg_type", `oid oid, typname name, typnamespace oid, typow
 				s.collation(t, ""), when(defaultText != nil, stored.String()), defaultText)
 		}
 		return nil
-	})
+	}).kept()
 
 // typeKind is pg_type.typtype.
 func typeKind(t *types.Type) byte {
