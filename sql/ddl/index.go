@@ -82,19 +82,22 @@ func (a *alteration) storeImmutable(node *pg.Node, clause string, result *types.
 func (a *alteration) readIndexPart(n *pg.IndexElem, method string) (p catalog.IndexPart) {
 	p.Descending = n.Ordering == pg.SortByDir_SORTBY_DESC
 	p.NullsFirst = n.NullsOrdering == pg.SortByNulls_SORTBY_NULLS_FIRST || p.Descending && n.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_LAST
-	name := n.Name
-	if fields := n.Expr.GetColumnRef().GetFields(); len(fields) == 1 && a.table.ColumnNamed(bind.ColumnName(n.Expr)) >= 0 {
-		name = bind.ColumnName(n.Expr)
+	name, expr, collation := n.Name, n.Expr, n.Collation
+	if clause := expr.GetCollateClause(); clause != nil && collation == nil {
+		expr, collation = clause.Arg, clause.Collname
+	}
+	if fields := expr.GetColumnRef().GetFields(); len(fields) == 1 && a.table.ColumnNamed(bind.ColumnName(expr)) >= 0 {
+		name = bind.ColumnName(expr)
 	}
 	if name != "" {
 		column := a.indexedColumn(name)
-		p.Collation, p.Class = checkCollation(n.Collation, a.field(column).Type), specialClass(n, a.field(column).Type)
+		p.Collation, p.Class = checkCollation(collation, a.field(column).Type), specialClass(n, a.field(column).Type)
 		p.Column = column.ID
 		return p
 	}
-	stored := a.storeImmutable(n.Expr, "index expression", nil)
-	p.Collation, p.Class = checkCollation(n.Collation, stored.Type), specialClass(n, stored.Type)
-	a.requireStorable(cmp.Or(bind.ColumnName(n.Expr), "expr"), stored.Type)
+	stored := a.storeImmutable(expr, "index expression", nil)
+	p.Collation, p.Class = checkCollation(collation, stored.Type), specialClass(n, stored.Type)
+	a.requireStorable(cmp.Or(bind.ColumnName(expr), "expr"), stored.Type)
 	requireOrdered(stored.Type, method)
 	p.Expr = stored.Source
 	return p

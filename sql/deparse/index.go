@@ -46,7 +46,8 @@ func (s Style) Index(table *catalog.Relation, index *catalog.Index) (_ string, e
 	parts := commas(index.Parts, func(part catalog.IndexPart) string {
 		text, failure := s.IndexPart(table, part)
 		err = cmp.Or(err, failure)
-		return text + only(part.Collation != "", " COLLATE "+quote.Ident(part.Collation)) + only(part.Class != "", " "+quote.Ident(part.Class)) +
+		implied := part.Collation == "" || part.Expr == nil && part.Collation == table.Columns[table.ColumnWithID(part.Column)].Collation
+		return text + only(!implied, " COLLATE "+quote.Ident(part.Collation)) + only(part.Class != "", " "+quote.Ident(part.Class)) +
 			direction(part.Descending, part.NullsFirst)
 	})
 	text := fmt.Sprintf("CREATE %sINDEX %s ON %s USING %s (%s)%s%s", only(index.IsKey(), "UNIQUE "), quote.Ident(index.Name), tableName,
