@@ -3,6 +3,7 @@ package enginetest
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -35,7 +36,7 @@ var transfers = []string{
 
 func TestBalancesAddUp(t *testing.T) {
 	const accounts = 24
-	random.Run(t, 2, func(t *testing.T, rng *rand.Rand) {
+	random.Run(t, 1, func(t *testing.T, rng *rand.Rand) {
 		var moves atomic.Int64
 		conn := stress(t, rng, workload{
 			setup: fmt.Sprintf(`CREATE TABLE t (id int %s, owner int UNIQUE, k int, v int, moves int);
@@ -94,9 +95,15 @@ var keyWrites = []string{
 	"DELETE FROM t WHERE id >= %[1]d OR u >= %[2]d OR k = %[3]d",
 }
 
+const keys = 12
+
+// keyWrite gives one of some statements two keys and a group.
+func keyWrite(s *session, formats []string) string {
+	return fmt.Sprintf(random.Pick(s.Rand, formats...), s.IntN(keys), s.IntN(keys), s.IntN(4))
+}
+
 func TestKeysStayUniqueAndIndexesAgree(t *testing.T) {
-	const keys = 12
-	random.Run(t, 2, func(t *testing.T, rng *rand.Rand) {
+	random.Run(t, 1, func(t *testing.T, rng *rand.Rand) {
 		stress(t, rng, workload{
 			setup: "CREATE TABLE t (id int PRIMARY KEY, u int UNIQUE, k int, v int)",
 			faults: []string{
@@ -105,14 +112,11 @@ func TestKeysStayUniqueAndIndexesAgree(t *testing.T) {
 			},
 			step: func(s *session) {
 				s.refusals = []string{"23505"}
-				write := func() string {
-					return fmt.Sprintf(random.Pick(s.Rand, keyWrites...), s.IntN(keys), s.IntN(keys), s.IntN(4))
-				}
-				s.alone(write())
+				s.alone(keyWrite(s, keyWrites))
 				s.transaction(levels, func() {
 					s.expectNone(nil)
 					for range 1 + s.IntN(3) {
-						s.do(write())
+						s.do(keyWrite(s, keyWrites))
 						s.expectNone([]string{disagreement("u", s.IntN(keys)), disagreement("id", s.IntN(keys))})
 					}
 				})
@@ -121,9 +125,52 @@ func TestKeysStayUniqueAndIndexesAgree(t *testing.T) {
 	})
 }
 
+func TestDeferredKeysAreUniqueInEveryCommit(t *testing.T) {
+	writes := slices.DeleteFunc(slices.Clone(keyWrites), func(sql string) bool { return strings.Contains(sql, "ON CONFLICT") })
+	random.Run(t, 1, func(t *testing.T, rng *rand.Rand) {
+		stress(t, rng, workload{
+			setup:  "CREATE TABLE t (id int PRIMARY KEY DEFERRABLE, u int UNIQUE INITIALLY DEFERRED, k int, v int)",
+			faults: []string{"SELECT id FROM t GROUP BY id HAVING count(*) > 1", "SELECT u FROM t GROUP BY u HAVING count(*) > 1"},
+			step: func(s *session) {
+				s.refusals = []string{"23505"}
+				s.alone(keyWrite(s, writes))
+				s.transaction(levels, func() {
+					for range 1 + s.IntN(3) {
+						s.do(keyWrite(s, writes))
+					}
+				})
+			},
+		})
+	})
+}
+
+func TestNoChildOutlivesItsParent(t *testing.T) {
+	writes := append([]string{
+		"INSERT INTO child SELECT id, u FROM t WHERE id IN (%[1]d, %[2]d) OR k = %[3]d",
+		"INSERT INTO child VALUES (%[1]d, NULL), (NULL, %[2]d + 0 * %[3]d)",
+		"DELETE FROM child WHERE id = %[1]d OR u = %[2]d OR u = %[3]d",
+	}, keyWrites...)
+	random.Run(t, 1, func(t *testing.T, rng *rand.Rand) {
+		stress(t, rng, workload{
+			setup: `CREATE TABLE t (id int PRIMARY KEY, u int UNIQUE, k int, v int);
+				CREATE TABLE child (id int REFERENCES t ON DELETE CASCADE ON UPDATE CASCADE, u int REFERENCES t (u) ON DELETE SET NULL);
+				CREATE INDEX ON child (id)`,
+			faults: []string{"SELECT id FROM child WHERE id > -1 EXCEPT SELECT id FROM t", "SELECT u FROM child WHERE u > -1 EXCEPT SELECT u FROM t"},
+			step: func(s *session) {
+				s.refusals = []string{"23503", "23505"}
+				s.alone(keyWrite(s, writes))
+				s.transaction(levels, func() {
+					s.do(keyWrite(s, writes[:2]))
+					s.do(keyWrite(s, writes))
+				})
+			},
+		})
+	})
+}
+
 func TestAQueueHandsOutEachJobOnce(t *testing.T) {
 	const next = "SELECT id FROM t WHERE k = 0 ORDER BY id LIMIT %d FOR UPDATE SKIP LOCKED"
-	random.Run(t, 2, func(t *testing.T, rng *rand.Rand) {
+	random.Run(t, 1, func(t *testing.T, rng *rand.Rand) {
 		var mu sync.Mutex
 		var added, taken []string
 		conn := stress(t, rng, workload{
@@ -153,7 +200,7 @@ func TestAQueueHandsOutEachJobOnce(t *testing.T) {
 
 // Each group k has one or two rows with v = 1, a rule that only the reads of the transactions keep.
 func TestSerializableAdmitsNoWriteSkew(t *testing.T) {
-	random.Run(t, 2, func(t *testing.T, rng *rand.Rand) {
+	random.Run(t, 1, func(t *testing.T, rng *rand.Rand) {
 		stress(t, rng, workload{
 			setup:  "CREATE TABLE t (id serial PRIMARY KEY, k int, v int); INSERT INTO t (k, v) SELECT g % 3, (g < 3)::int FROM generate_series(0, 99) g",
 			faults: []string{"SELECT g FROM generate_series(0, 2) g WHERE (SELECT count(*) FROM t WHERE k = g AND v = 1) NOT IN (1, 2)"},

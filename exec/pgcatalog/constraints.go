@@ -73,7 +73,7 @@ func (c constraint) kind() byte {
 	if c.index == nil {
 		return either[byte](c.foreign != nil, 'f', 'c')
 	}
-	return either[byte](c.index.Primary, 'p', 'u')
+	return either[byte](c.index.IsPrimaryKey(), 'p', 'u')
 }
 
 func (c constraint) timing() (deferrable, initiallyDeferred bool) {

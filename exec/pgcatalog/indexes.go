@@ -85,7 +85,7 @@ var _ = declare(2610, "pg_index", `indexrelid oid, indrelid oid, indnatts int2, 
 					options = append(options, either(part.Descending, descending, 0)|either(part.NullsFirst, nullsFirst, 0))
 				}
 			}
-			emit(index.OID, table.OID, len(keys), len(index.Parts), index.IsKey(), index.NullsNotDistinct, index.Primary,
+			emit(index.OID, table.OID, len(keys), len(index.Parts), index.IsKey(), index.NullsNotDistinct, index.IsPrimaryKey(),
 				!index.Deferrable, index.Clustered, index.IdentifiesReplicas, keys, collations, classes, options,
 				when(slices.Contains(keys, 0), tree{kind: partsTree, object: index.OID}.String()),
 				when(index.Predicate != nil, tree{kind: predicateTree, object: index.OID}.String()))

@@ -154,6 +154,8 @@ type Index struct {
 	// Deferrable marks a unique constraint that is checked after its rows are written. The index is then not Unique.
 	Deferrable        bool `json:",omitempty"`
 	InitiallyDeferred bool `json:",omitempty"`
+	// DeferrablePrimary marks one that was declared as the primary key. It is not Primary: rows are stored by their ids.
+	DeferrablePrimary bool `json:",omitempty"`
 	// Constraint means that it was declared as a constraint, which has its name and the next OID.
 	Constraint        bool   `json:",omitempty"`
 	Comment           string `json:",omitempty"`
@@ -319,6 +321,9 @@ func (r *Relation) IndexWithOID(oid OID) *Index {
 
 // IsKey reports whether the index was declared unique, though it may hold duplicates for a while.
 func (i *Index) IsKey() bool { return i.Unique || i.Deferrable }
+
+// IsPrimaryKey reports whether the index was declared as the primary key, deferrable or not.
+func (i *Index) IsPrimaryKey() bool { return i.Primary || i.DeferrablePrimary }
 
 // Uses reports whether the index depends on a column of its table.
 func (i *Index) Uses(table OID, column schema.ColumnID) bool {

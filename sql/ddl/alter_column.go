@@ -25,7 +25,7 @@ func (a *alteration) changeDefault(column *catalog.Column, node *pg.Node) {
 func (a *alteration) dropNotNull(column *catalog.Column) {
 	if column.Identity != 0 {
 		fail(columnError(pgerror.SyntaxError, a.table, column, "is an identity column"))
-	} else if key := a.table.PrimaryKey(); key != nil && key.Uses(a.table.OID, column.ID) {
+	} else if key := declaredPrimaryKey(a.table); key != nil && key.Uses(a.table.OID, column.ID) {
 		failWith(pgerror.InvalidTableDefinition, `column "%s" is in a primary key`, column.Name)
 	}
 	column.NotNull = false

@@ -28,8 +28,8 @@ func (a *alteration) addConstraint(c *pg.Constraint, columns []string) {
 	case pg.ConstrType_CONSTR_EXCLUSION:
 		fail(pgerror.Unsupported("an EXCLUDE constraint").At(c.Location))
 	}
-	if c.Deferrable && (c.Contype == pg.ConstrType_CONSTR_PRIMARY || c.NullsNotDistinct || c.Indexname != "") {
-		fail(pgerror.Unsupported("DEFERRABLE with PRIMARY KEY, NULLS NOT DISTINCT or USING INDEX").At(c.Location))
+	if c.Deferrable && (c.NullsNotDistinct || c.Indexname != "") {
+		fail(pgerror.Unsupported("DEFERRABLE with NULLS NOT DISTINCT or USING INDEX").At(c.Location))
 	}
 }
 
@@ -94,10 +94,11 @@ func (a *alteration) addKey(c *pg.Constraint, columns []string) {
 		return
 	}
 	checkTablespace(c.Indexspace)
+	primary := c.Contype == pg.ConstrType_CONSTR_PRIMARY
 	index := &catalog.Index{
 		Name: c.Conname, Method: btree, Constraint: true, Hints: checkHints(c.Options, indexHints),
-		Primary: c.Contype == pg.ConstrType_CONSTR_PRIMARY, Unique: !c.Deferrable, NullsNotDistinct: c.NullsNotDistinct,
-		Deferrable: c.Deferrable, InitiallyDeferred: c.Initdeferred,
+		Primary: primary && !c.Deferrable, Unique: !c.Deferrable, NullsNotDistinct: c.NullsNotDistinct,
+		Deferrable: c.Deferrable, InitiallyDeferred: c.Initdeferred, DeferrablePrimary: primary && c.Deferrable,
 	}
 	keyColumn := func(name string) schema.ColumnID {
 		if a.table.ColumnNamed(name) < 0 && !isSystemColumn(a.table, name) {
@@ -107,14 +108,14 @@ func (a *alteration) addKey(c *pg.Constraint, columns []string) {
 	}
 	for i, name := range columns {
 		if slices.Contains(columns[:i], name) {
-			fail(pgerror.New(pgerror.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, keyWords(index.Primary)).At(c.Location))
+			fail(pgerror.New(pgerror.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, keyWords(primary)).At(c.Location))
 		}
 		index.Parts = append(index.Parts, catalog.IndexPart{Column: keyColumn(name)})
 	}
 	for _, name := range parse.Strings(c.Including) {
 		index.Include = append(index.Include, keyColumn(name))
 	}
-	if a.old != nil || index.Primary || !a.mergeKey(index) {
+	if a.old != nil || primary || !a.mergeKey(index) {
 		a.addIndex(index)
 	}
 }
@@ -173,15 +174,25 @@ func (a *alteration) adoptIndex(c *pg.Constraint) {
 	}
 }
 
+// declaredPrimaryKey also finds a deferrable one.
+func declaredPrimaryKey(r *catalog.Relation) *catalog.Index {
+	if i := slices.IndexFunc(r.Indexes, (*catalog.Index).IsPrimaryKey); i >= 0 {
+		return r.Indexes[i]
+	}
+	return nil
+}
+
 func (a *alteration) setPrimaryKey(index *catalog.Index) {
 	r := a.table
-	if r.PrimaryKey() != nil {
+	if declaredPrimaryKey(r) != nil {
 		failWith(pgerror.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, r.Name)
 	}
 	for _, p := range index.Parts {
 		r.Columns[r.ColumnWithID(p.Column)].NotNull = true
 	}
-	index.Primary, index.Storage = true, 0
+	if index.Primary, index.Storage = !index.Deferrable, 0; index.Deferrable {
+		index.Storage = a.newStorage()
+	}
 	r.Indexes = slices.Insert(r.Indexes, 0, index)
 }
 

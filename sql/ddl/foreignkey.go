@@ -94,7 +94,10 @@ func referencedKey(parent *catalog.Relation, columns []schema.ColumnID) (index c
 		}
 		return ids
 	}
-	if primary := parent.PrimaryKey(); columns == nil && primary != nil {
+	if primary := declaredPrimaryKey(parent); columns == nil && primary != nil {
+		if primary.Deferrable {
+			failWith(pgerror.ObjectNotInPrerequisiteState, `cannot use a deferrable primary key for referenced table "%s"`, parent.Name)
+		}
 		return primary.OID, columnsOf(primary)
 	} else if columns == nil {
 		failWith(pgerror.UndefinedObject, `there is no primary key for referenced table "%s"`, parent.Name)

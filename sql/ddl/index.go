@@ -148,7 +148,7 @@ func (a *alteration) addIndex(index *catalog.Index) {
 	a.requireOrderedColumns(index)
 	name := index.Name
 	index.OID, index.Name = a.NewOIDs(2), "" // Any index may come to serve a constraint.
-	if index.Primary {
+	if index.IsPrimaryKey() {
 		a.setPrimaryKey(index)
 	} else if a.table.Indexes = append(a.table.Indexes, index); index.Method == btree {
 		index.Storage = a.newStorage()
@@ -176,7 +176,7 @@ func (a *alteration) nameIndex(index *catalog.Index, name string) {
 // indexName makes up the name of an index.
 func (a *alteration) indexName(index *catalog.Index, free func(string) bool) string {
 	r, label := a.table, "idx"
-	if index.Primary {
+	if index.IsPrimaryKey() {
 		return chooseName(r.Name, "", "pkey", free)
 	} else if index.Constraint {
 		label = "key"

@@ -62,7 +62,7 @@ func (s Style) Index(table *catalog.Relation, index *catalog.Index) (_ string, e
 
 // Key prints the PRIMARY KEY or UNIQUE constraint that an index serves.
 func Key(table *catalog.Relation, index *catalog.Index) string {
-	return only(index.Primary, "PRIMARY KEY") + only(!index.Primary, "UNIQUE") + only(index.NullsNotDistinct, " NULLS NOT DISTINCT") +
+	return only(index.IsPrimaryKey(), "PRIMARY KEY") + only(!index.IsPrimaryKey(), "UNIQUE") + only(index.NullsNotDistinct, " NULLS NOT DISTINCT") +
 		" (" + commas(index.Parts, func(part catalog.IndexPart) string { return columnName(table, part.Column) }) + ")" + included(table, index) +
 		deferral(index.Deferrable, index.InitiallyDeferred)
 }
