@@ -58,7 +58,7 @@ func (a *analysis) measure(ctx context.Context, title string, cold bool) error {
 		}
 		w := workload{q.name, func(engine int) (float64, error) {
 			if cold && engine == 0 {
-				if err := a.servers[0].restart(ctx); err != nil {
+				if err := a.servers[0].Restart(ctx); err != nil {
 					return 0, err
 				}
 			}
@@ -77,14 +77,14 @@ func (a *analysis) measure(ctx context.Context, title string, cold bool) error {
 		}
 		workloads = append(workloads, w)
 	}
-	return a.table(unit{"ms, " + title, false}, []string{a.servers[0].name, "DuckDB", "on Parquet"}, workloads)
+	return a.table(unit{"ms, " + title, false}, []string{a.servers[0].Name, "DuckDB", "on Parquet"}, workloads)
 }
 
 func (a *analysis) rows(ctx context.Context, engine int, sql string) ([][]string, error) {
 	if engine > 0 {
 		return a.ducks[engine-1].rows(sql)
 	}
-	raw, err := a.servers[0].conn.Rows(ctx, sql)
+	raw, err := a.servers[0].Conn.Rows(ctx, sql)
 	rows := make([][]string, len(raw))
 	for i, row := range raw {
 		for _, value := range row {

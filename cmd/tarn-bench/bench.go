@@ -7,12 +7,14 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"github.com/tarn/tarn/sqllogictest/process"
 )
 
 // A bench is what a suite works with.
 type bench struct {
 	servers  [2]*server // The one under test, then the baseline.
-	postgres installation
+	postgres process.Installation
 	rounds   int
 	root     string // A folder that is deleted afterwards.
 }
@@ -35,7 +37,7 @@ type workload struct {
 }
 
 func (b *bench) describe(ctx context.Context) error {
-	version, err := b.servers[1].conn.Value(ctx, "SHOW server_version")
+	version, err := b.servers[1].Conn.Value(ctx, "SHOW server_version")
 	if err == nil {
 		fmt.Printf("\nPostgreSQL %s, %d cores, median of %d rounds\n", version, runtime.NumCPU(), b.rounds)
 	}
@@ -47,16 +49,16 @@ func (b *bench) load(what string, prepare func(*server) error) error {
 	for _, s := range b.servers {
 		start := time.Now()
 		if err := prepare(s); err != nil {
-			return s.blame(err)
+			return s.Blame(err)
 		}
-		fmt.Printf("%s on %s: %.1f s\n", what, s.name, time.Since(start).Seconds())
+		fmt.Printf("%s on %s: %.1f s\n", what, s.Name, time.Since(start).Seconds())
 	}
 	return nil
 }
 
 // compare is table for the two servers.
 func (b *bench) compare(u unit, workloads ...workload) error {
-	return b.table(u, []string{b.servers[0].name, b.servers[1].name}, workloads)
+	return b.table(u, []string{b.servers[0].Name, b.servers[1].Name}, workloads)
 }
 
 // table measures the workloads on each engine in turn, and prints them. A ratio above 1 means that the first did better.
@@ -71,8 +73,8 @@ func (b *bench) table(u unit, engines []string, workloads []workload) error {
 		for turn := range b.rounds * len(engines) {
 			i := (turn + turn/len(engines)) % len(engines)
 			figure, err := w.measure(i)
-			if err != nil && i < len(b.servers) && engines[i] == b.servers[i].name {
-				err = b.servers[i].blame(err)
+			if err != nil && i < len(b.servers) && engines[i] == b.servers[i].Name {
+				err = b.servers[i].Blame(err)
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", w.name, err)

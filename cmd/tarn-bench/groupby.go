@@ -37,7 +37,7 @@ var groupByQueries = []query{
 func (g *groupBySuite) run(ctx context.Context, b *bench) error {
 	err := b.load(fmt.Sprintf("loading %d rows", g.Rows), func(s *server) error {
 		// The second CHECKPOINT writes out what VACUUM changed, so that it is not written during the measurements.
-		return s.conn.Exec(ctx, createSales, fmt.Sprintf(fillSales, g.Rows), "CHECKPOINT", "VACUUM ANALYZE sales", "CHECKPOINT")
+		return s.Conn.Exec(ctx, createSales, fmt.Sprintf(fillSales, g.Rows), "CHECKPOINT", "VACUUM ANALYZE sales", "CHECKPOINT")
 	})
 	if err != nil {
 		return err
@@ -45,13 +45,13 @@ func (g *groupBySuite) run(ctx context.Context, b *bench) error {
 
 	var workloads []workload
 	for _, q := range groupByQueries {
-		want, err := b.servers[1].conn.Rows(ctx, q.sql)
+		want, err := b.servers[1].Conn.Rows(ctx, q.sql)
 		if err != nil {
-			return b.servers[1].blame(err)
+			return b.servers[1].Blame(err)
 		}
 		measure := func(engine int) (float64, error) {
 			start := time.Now()
-			got, err := b.servers[engine].conn.Rows(ctx, q.sql)
+			got, err := b.servers[engine].Conn.Rows(ctx, q.sql)
 			took := time.Since(start)
 			if err == nil && !reflect.DeepEqual(got, want) {
 				err = fmt.Errorf("the answers to %s differ:\n got %.500s\nwant %.500s", q.sql, fmt.Sprintf("%s", got), fmt.Sprintf("%s", want))
@@ -60,7 +60,7 @@ func (g *groupBySuite) run(ctx context.Context, b *bench) error {
 		}
 		// Giving the expected answer warmed the baseline's caches; this warms the other's.
 		if _, err := measure(0); err != nil {
-			return b.servers[0].blame(err)
+			return b.servers[0].Blame(err)
 		}
 		workloads = append(workloads, workload{q.name, measure})
 	}

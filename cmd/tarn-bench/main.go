@@ -15,6 +15,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/tarn/tarn/sqllogictest/process"
 )
 
 // A suite is a group of measurements. Its fields are its flags.
@@ -55,7 +57,7 @@ func main() {
 func (c *command) run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	postgres, err := findPostgres(c.Postgres)
+	postgres, err := process.FindPostgres(c.Postgres)
 	if err != nil {
 		return err
 	}
@@ -68,7 +70,7 @@ func (c *command) run() error {
 }
 
 // runSuite gives a suite new servers, so that no suite inherits another's data or background work.
-func (c *command) runSuite(ctx context.Context, postgres installation, s suite) error {
+func (c *command) runSuite(ctx context.Context, postgres process.Installation, s suite) error {
 	root, err := os.MkdirTemp(c.Dir, "tarn-bench-")
 	if err != nil {
 		return err
@@ -77,19 +79,19 @@ func (c *command) runSuite(ctx context.Context, postgres installation, s suite) 
 
 	var subject *server
 	if c.Control {
-		subject, err = postgres.start(ctx, "control", root, c.Pgbench.Clients)
+		subject, err = postgres.Start(ctx, "control", root, tuning(c.Pgbench.Clients)...)
 	} else {
 		subject, err = startTarn(ctx, c.Tarn, root)
 	}
 	if err != nil {
 		return err
 	}
-	defer subject.stop()
-	baseline, err := postgres.start(ctx, "PostgreSQL", root, c.Pgbench.Clients)
+	defer subject.Stop()
+	baseline, err := postgres.Start(ctx, "PostgreSQL", root, tuning(c.Pgbench.Clients)...)
 	if err != nil {
 		return err
 	}
-	defer baseline.stop()
+	defer baseline.Stop()
 
 	b := &bench{servers: [2]*server{subject, baseline}, postgres: postgres, rounds: c.Rounds, root: root}
 	if err := b.describe(ctx); err != nil {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
+
+	"github.com/tarn/tarn/sqllogictest/process"
 )
 
 // pgbenchSuite runs PostgreSQL's own transaction benchmark.
@@ -20,14 +22,14 @@ type pgbenchSuite struct {
 
 func (p *pgbenchSuite) run(ctx context.Context, b *bench) error {
 	pgbench := func(s *server, args ...string) (string, error) {
-		args = append(args, s.url())
-		return output(exec.CommandContext(ctx, b.postgres.program("pgbench"), args...))
+		args = append(args, s.URL())
+		return process.Output(exec.CommandContext(ctx, b.postgres.Program("pgbench"), args...))
 	}
 	err := b.load(fmt.Sprint("pgbench -i -s ", p.Scale), func(s *server) error {
 		if _, err := pgbench(s, "-i", "-s", strconv.Itoa(p.Scale)); err != nil {
 			return err
 		}
-		return s.conn.Exec(ctx, "CHECKPOINT")
+		return s.Conn.Exec(ctx, "CHECKPOINT")
 	})
 	if err != nil {
 		return err
@@ -92,7 +94,7 @@ func readLedger(ctx context.Context, s *server) (ledger, error) {
 		&l.history:  "SELECT coalesce(sum(delta), 0) FROM pgbench_history",
 		&l.entries:  "SELECT count(*) FROM pgbench_history",
 	} {
-		text, err := s.conn.Value(ctx, sql)
+		text, err := s.Conn.Value(ctx, sql)
 		if err != nil {
 			return l, err
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tarn/tarn/cmd/tarn-bench/tpch"
+	"github.com/tarn/tarn/sqllogictest/process"
 )
 
 // tpchSuite loads the TPC-H tables beside PostgreSQL, and runs the 22 queries beside DuckDB.
@@ -51,7 +52,7 @@ func (t *tpchSuite) run(ctx context.Context, b *bench) error {
 		return err
 	}
 
-	if err := b.servers[0].conn.Exec(ctx, tpchUpdates...); err != nil {
+	if err := b.servers[0].Conn.Exec(ctx, tpchUpdates...); err != nil {
 		return err
 	}
 	a = &analysis{bench: b, tables: a.tables, queries: a.queries}
@@ -69,7 +70,7 @@ func loadTPCH(ctx context.Context, b *bench) error {
 	once.rounds = 1
 	err := once.compare(unit{"seconds", false}, workload{"COPY, with primary keys", func(i int) (float64, error) {
 		s := b.servers[i]
-		if err := s.conn.Exec(ctx, tpch.Schema()...); err != nil {
+		if err := s.Conn.Exec(ctx, tpch.Schema()...); err != nil {
 			return 0, err
 		}
 		start := time.Now()
@@ -79,20 +80,20 @@ func loadTPCH(ctx context.Context, b *bench) error {
 			}
 		}
 		took := time.Since(start)
-		return took.Seconds(), s.conn.Exec(ctx, "CHECKPOINT")
+		return took.Seconds(), s.Conn.Exec(ctx, "CHECKPOINT")
 	}})
 	if err != nil {
 		return err
 	}
 	err = once.compare(unit{"MB", false}, workload{"tables and indexes on disk", func(i int) (bytes float64, err error) {
-		text, err := b.servers[i].conn.Value(ctx, `SELECT sum(pg_total_relation_size(oid)) FROM pg_class
+		text, err := b.servers[i].Conn.Value(ctx, `SELECT sum(pg_total_relation_size(oid)) FROM pg_class
 			WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace`)
 		if err == nil {
 			_, err = fmt.Sscan(text, &bytes)
 		}
 		return bytes / 1e6, err
 	}})
-	b.servers[1].stop() // Its background work must not disturb what follows.
+	b.servers[1].Stop() // Its background work must not disturb what follows.
 	return err
 }
 
@@ -103,8 +104,8 @@ func (b *bench) copyInto(ctx context.Context, s *server, target, path string) er
 		return err
 	}
 	defer file.Close()
-	psql := exec.CommandContext(ctx, b.postgres.program("psql"), "-X", "-c", "COPY "+target, s.url())
+	psql := exec.CommandContext(ctx, b.postgres.Program("psql"), "-X", "-c", "COPY "+target, s.URL())
 	psql.Stdin = file
-	_, err = output(psql)
+	_, err = process.Output(psql)
 	return err
 }
