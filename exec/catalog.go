@@ -14,8 +14,7 @@ import (
 // A catalogView is the newest committed catalog with the transaction's own changes, as its names resolve in the session.
 type catalogView struct {
 	// env is replaced whenever anything changes that a plan depends on.
-	env      *bind.Env
-	listings *pgcatalog.Listings
+	env *bind.Env
 	// base is the committed catalog in env, or nil if env must be made again.
 	base     *catalog.Catalog
 	changed  bool
@@ -26,9 +25,6 @@ type catalogView struct {
 
 // BindEnv is the catalog as the running statement sees it.
 func (s *Session) BindEnv() *bind.Env { return s.view.env }
-
-// Listings are the rows that system relations have in BindEnv.
-func (s *Session) Listings() *pgcatalog.Listings { return s.view.listings }
 
 // refreshCatalog brings the view up to date, and returns it.
 func (s *Session) refreshCatalog() *bind.Env {
@@ -55,7 +51,7 @@ func (s *Session) see(c *catalog.Catalog) {
 		}
 	}
 	s.view.env = &bind.Env{Path: path, Library: builtins(), Values: &s.env, SystemRows: pgcatalog.Rows}
-	s.view.settings, s.view.listings = s.settings.Version, new(pgcatalog.Listings)
+	s.view.settings = s.settings.Version
 }
 
 func (s *Session) changeCatalog(change kv.CatalogChange) {

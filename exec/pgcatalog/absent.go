@@ -12,6 +12,8 @@ func absentFuncs() (funcs []builtin.Func) {
 		"pg_get_triggerdef(oid, bool = f) text", "pg_get_ruledef(oid, bool = f) text",
 		"pg_get_statisticsobjdef(oid) text", "pg_get_statisticsobjdef_columns(oid) text", "pg_get_partkeydef(oid) text",
 		"pg_get_partition_constraintdef(oid) text", "pg_partition_root(regclass) regclass",
+		"pg_statistics_obj_is_visible(oid) bool", "pg_conversion_is_visible(oid) bool", "pg_opfamily_is_visible(oid) bool",
+		"pg_ts_config_is_visible(oid) bool", "pg_ts_dict_is_visible(oid) bool", "pg_ts_parser_is_visible(oid) bool", "pg_ts_template_is_visible(oid) bool",
 	} {
 		funcs = append(funcs, builtin.Fn(signature, always(nil)))
 	}

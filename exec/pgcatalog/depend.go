@@ -29,7 +29,7 @@ var _ = declare(pgRewrite, "pg_rewrite", `oid oid, rulename name = _RETURN, ev_c
 			}
 		}
 		return nil
-	})
+	}).kept()
 
 // pg_depend has the ties by which clients order objects, and find the sequence of a column.
 var _ = declare(2608, "pg_depend", `classid oid, objid oid, objsubid int4, refclassid oid, refobjid oid, refobjsubid int4, deptype char`,

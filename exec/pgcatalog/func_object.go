@@ -8,6 +8,7 @@ import (
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/pgerror"
+	"github.com/tarn/tarn/sql/types"
 )
 
 // objectFuncs answer questions about objects, other than their names and definitions.
@@ -17,6 +18,13 @@ func objectFuncs() []builtin.Func {
 		builtin.Fn("pg_table_size(regclass) int8", relationSize(true, false)).Volatile(),
 		builtin.Fn("pg_indexes_size(regclass) int8", relationSize(false, true)).Volatile(),
 		builtin.Fn("pg_total_relation_size(regclass) int8", relationSize(true, true)).Volatile(),
+		builtin.Fn("pg_stat_get_live_tuples(oid) int8", fact(func(s scope, args []datum) any {
+			var rows int64
+			if r := s.Path.Relation(oid(args[0].Int)); r != nil {
+				rows, _ = s.size(r.Storage)
+			}
+			return rows
+		})),
 		builtin.Fn("pg_database_size(oid) int8", fact(func(s scope, args []datum) any {
 			d, ok := s.Path.Object(oid(args[0].Int)).(*catalog.Database)
 			if !ok {
@@ -36,12 +44,27 @@ func objectFuncs() []builtin.Func {
 			r, _ := s.names().Relation(id)
 			return when(r != nil, r != nil && r.OID == id && r.Kind == catalog.TableKind && !r.Temporary && !isSystem(id))
 		})),
+		builtin.Fn("pg_describe_object(oid, oid, int4) text", query(describeObject)),
 		builtin.Fn("pg_is_other_temp_schema(oid) bool", fact(func(s scope, args []datum) any {
 			schema, ok := s.Path.Object(oid(args[0].Int)).(*catalog.Schema)
 			return ok && schema.Temporary && schema.Name != s.Path.Temporary
 		})),
 	}
 	return slices.Concat(funcs, privilegeFuncs(), commentFuncs(), absentFuncs())
+}
+
+func describeObject(s scope, args []datum) (any, error) {
+	class, id := oid(args[0].Int), oid(args[1].Int)
+	kinds := map[oid]struct {
+		word string
+		name *types.Type
+	}{pgProc: {"function", types.RegProcedure}, pgType: {"type", types.RegType}, pgNamespace: {"schema", types.RegNamespace}}
+	kind, known := kinds[class]
+	if !known {
+		return nil, pgerror.Unsupported("describing an object other than a function, a type or a schema")
+	}
+	name, found := Names{Env: s.BindEnv, User: s.User()}.ObjectName(kind.name.OID, id)
+	return when(found, kind.word+" "+name), nil
 }
 
 // relationSize counts the bytes of the Parquet files of a relation, of its indexes, or of both.

@@ -133,4 +133,4 @@ var _ = declare(2616, "pg_opclass", `oid oid, opcmethod oid, opcname name, opcna
 			}
 		}
 		return nil
-	})
+	}).kept()

@@ -2,7 +2,8 @@
 // about the catalog or the session.
 //
 // Invariants:
-//  1. Nothing here is stored. Rows are made from what the running statement sees, so they cannot drift from it.
+//  1. Nothing here is stored. Rows are made from the catalog that the running statement sees, and are kept no longer
+//     than that, so they cannot drift from it.
 //  2. Relations have the OIDs and columns of PostgreSQL 15. A column of a type that is not built has the nearest one
 //     that is: text for aclitem, pg_node_tree and pg_lsn, and oid for xid.
 //  3. A relation is empty only if no object of its kind can exist.
@@ -24,8 +25,6 @@ import (
 type Session interface {
 	// BindEnv is the catalog as the running statement sees it.
 	BindEnv() *bind.Env
-	// Listings are replaced along with BindEnv.
-	Listings() *Listings
 	Settings() *settings.Settings
 	User() string
 	PID() int32

@@ -5,15 +5,11 @@ import (
 	"slices"
 
 	"github.com/tarn/tarn/kv"
-	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/catalog"
 )
 
 // The access methods that PostgreSQL has always numbered so.
 var accessMethods = map[string]oid{"heap": 2, "btree": 403, "hash": 405, "gist": 783, "gin": 2742, "brin": 3580, "spgist": 4000}
-
-// pageBytes is the unit of relpages.
-const pageBytes = 8192
 
 // relations lists the system's relations, and then those of the current database.
 func (s scope) relations() (list []*catalog.Relation) {
@@ -31,7 +27,7 @@ func rowType(r *catalog.Relation) oid {
 }
 
 var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, reltype oid, reloftype oid = 0, relowner oid = 10,
-	relam oid, relfilenode oid, reltablespace oid = 0, relpages int4 = 0, reltuples float4 = -1, relallvisible int4 = 0,
+	relam oid, relfilenode oid, reltablespace oid = 0, relpages int4 = NULL, reltuples float4 = NULL, relallvisible int4 = 0,
 	reltoastrelid oid = 0, relhasindex bool, relisshared bool = f, relpersistence char, relkind char, relnatts int2,
 	relchecks int2, relhasrules bool, relhastriggers bool, relhassubclass bool = f, relrowsecurity bool = f,
 	relforcerowsecurity bool = f, relispopulated bool = t, relreplident char, relispartition bool = f, relrewrite oid = 0,
@@ -39,8 +35,9 @@ var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, relt
 	func(s scope, emit emitter) error {
 		for _, r := range s.relations() {
 			isTable, persistence := r.Kind == catalog.TableKind, either(r.Temporary, 't', either(r.Unlogged, 'u', 'p'))
-			emit(r.OID, r.Name, r.Parent, rowType(r), either(isTable, accessMethods["heap"], 0), r.Storage, len(r.Indexes) > 0,
-				persistence, r.Kind, r.LastColumn, len(r.Checks), r.Kind == catalog.ViewKind, s.hasTriggers(r),
+			emit(r.OID, r.Name, r.Parent, rowType(r), either(isTable, accessMethods["heap"], 0), r.Storage,
+				len(r.Indexes) > 0, persistence, r.Kind, r.LastColumn,
+				len(r.Checks), r.Kind == catalog.ViewKind, s.hasTriggers(r),
 				either(isTable && !isSystem(r.OID), cmp.Or(r.ReplicaIdentity, 'd'), 'n'), optionsOf(r))
 			for _, index := range r.Indexes {
 				emit(index.OID, index.Name, r.Parent, 0, accessMethods[index.Method], index.Storage,
@@ -48,21 +45,9 @@ var _ = declare(1259, "pg_class", `oid oid, relname name, relnamespace oid, relt
 			}
 		}
 		return nil
-	}).kept().patchedBy(measure)
-
-// measure sets the sizes in rows of pg_class. An index counts the rows of its table.
-func measure(s scope, classes *vector.Batch) {
-	const id, filenode, pages, tuples = 0, 7, 9, 10
-	for i := range classes.Rows {
-		if r := s.Path.Relation(oid(classes.Cols[id].Ints[i])); r != nil && r.Kind == catalog.TableKind {
-			rows, bytes := s.size(r.Storage)
-			if own := kv.TableID(classes.Cols[filenode].Ints[i]); own != r.Storage {
-				_, bytes = s.size(own)
-			}
-			classes.Cols[pages].Ints[i], classes.Cols[tuples].Floats[i] = bytes/pageBytes, float64(float32(rows))
-		}
-	}
-}
+	}).kept().
+	computing("relpages", "(pg_catalog.pg_relation_size(oid) / 8192)::int4").
+	computing("reltuples", "CASE WHEN relkind = 'i' OR relkind = 'r' AND relfilenode <> 0 THEN pg_catalog.pg_stat_get_live_tuples(oid) ELSE -1 END::float4")
 
 func optionsOf(r *catalog.Relation) []string {
 	if r.CheckOption == "" {

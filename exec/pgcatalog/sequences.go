@@ -15,8 +15,8 @@ func (s scope) relationsOf(kind catalog.RelationKind) []*catalog.Relation {
 
 // ownedSequence returns the sequence that a column owns, or nil.
 func (s scope) ownedSequence(table *catalog.Relation, column schema.ColumnID) *catalog.Relation {
-	for _, r := range s.Path.Relations(table.Parent) {
-		if q := r.Sequence; q != nil && q.Owner == table.OID && q.OwnerColumn == column {
+	for _, r := range s.Path.OwnedSequences(table.OID) {
+		if r.Sequence.OwnerColumn == column {
 			return r
 		}
 	}
@@ -37,7 +37,7 @@ var _ = declare(2224, "pg_sequence", `seqrelid oid, seqtypid oid, seqstart int8,
 			emit(r.OID, q.Type, q.Start, q.Increment, q.Max, q.Min, max(q.Cache, 1), q.Cycle)
 		}
 		return nil
-	})
+	}).kept()
 
 var _ = declare(12048, "pg_sequences", `schemaname name, sequencename name, sequenceowner name, data_type regtype,
 	start_value int8, min_value int8, max_value int8, increment_by int8, cycle bool, cache_size int8, last_value int8`,

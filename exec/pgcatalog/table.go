@@ -7,6 +7,7 @@ import (
 
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/catalog"
 	"github.com/tarn/tarn/sql/types"
 )
@@ -18,8 +19,8 @@ type table struct {
 	// fixed has the value of each column that is the same in every row, and nil for the others.
 	fixed []*datum
 	list  lister
-	keep  bool
-	patch func(scope, *vector.Batch)
+	// isKept means that the rows depend on the catalog alone.
+	isKept bool
 }
 
 // A lister calls emit for each row, with a value for each column that is not fixed. A []any stands for several.
@@ -101,45 +102,81 @@ func (t *table) addColumn(declaration string) {
 	t.types, t.fixed = append(t.types, columnType), append(t.fixed, fixed)
 }
 
-func (t *table) rows(s scope) (rows *vector.Batch, err error) {
-	kinds := make([]vector.Kind, len(t.types))
-	for i, columnType := range t.types {
-		kinds[i] = columnType.Kind()
+// kept lets the rows be listed once for each catalog. Clients read the large relations once for each table or more.
+func (t *table) kept() *table {
+	t.isKept = true
+	return t
+}
+
+// computing gives the expression for a column that is declared as NULL, since it depends on more than the catalog.
+func (t *table) computing(column, sql string) *table {
+	t.Columns[t.ColumnNamed(column)].Computed = &catalog.Source{SQL: sql}
+	return t
+}
+
+func (t *table) open(s scope) (builtin.RowSource, error) {
+	rows, err := t.rows(s)
+	next := 0
+	return func(out *vector.Batch, limit int) error {
+		n := min(limit, rows.Rows-next)
+		for i, column := range out.Cols {
+			if t.fixed[i] != nil {
+				column.Fill(*t.fixed[i], out.Rows+n)
+			} else {
+				column.AppendRange(rows.Cols[i], next, next+n)
+			}
+		}
+		next, out.Rows = next+n, out.Rows+n
+		return nil
+	}, err
+}
+
+// rows leaves the fixed columns empty. The caller must not change the others.
+func (t *table) rows(s scope) (*vector.Batch, error) {
+	type listing struct{ relation, database oid }
+	key := listing{t.OID, s.Path.Database.OID}
+	if rows, found := s.Path.Derived.Load(key); found {
+		return rows.(*vector.Batch), nil
 	}
-	if rows = vector.NewBatch(kinds); t.list != nil {
-		var cells []datum
-		err = t.list(s, func(values ...any) {
-			cells = t.appendRow(cells[:0], flatten(values))
-			rows.AppendRow(cells)
-		})
+	rows := new(vector.Batch)
+	for _, columnType := range t.types {
+		rows.Cols = append(rows.Cols, vector.New(columnType.Kind()))
+	}
+	if t.list == nil {
+		return rows, nil
+	}
+	err := t.list(s, func(values ...any) {
+		if t.nextListed(t.appendValues(rows, 0, values)) < len(t.fixed) {
+			panic("pgcatalog: too few values for " + t.Name)
+		}
+		rows.Rows++
+	})
+	if err == nil && t.isKept {
+		s.Path.Derived.Store(key, rows)
 	}
 	return rows, err
 }
 
-func flatten(values []any) []any {
-	flat := make([]any, 0, len(values))
-	for _, value := range values {
-		if several, ok := value.([]any); ok {
-			flat = append(flat, several...)
-		} else {
-			flat = append(flat, value)
-		}
+// nextListed returns the first column from a position on that is not fixed.
+func (t *table) nextListed(at int) int {
+	for at < len(t.fixed) && t.fixed[at] != nil {
+		at++
 	}
-	return flat
+	return at
 }
 
-func (t *table) appendRow(cells []datum, values []any) []datum {
-	for i, fixed := range t.fixed {
-		if fixed != nil {
-			cells = append(cells, *fixed)
+// appendValues adds to the columns from a position on, and returns the position after the last.
+func (t *table) appendValues(rows *vector.Batch, at int, values []any) int {
+	for _, value := range values {
+		if several, ok := value.([]any); ok {
+			at = t.appendValues(rows, at, several)
 		} else {
-			cells, values = append(cells, toDatum(t.types[i], values[0])), values[1:]
+			at = t.nextListed(at)
+			rows.Cols[at].Append(toDatum(t.types[at], value))
+			at++
 		}
 	}
-	if len(values) > 0 {
-		panic("pgcatalog: too many values for " + t.Name)
-	}
-	return cells
+	return at
 }
 
 // toDatum converts a Go value to one of a SQL type. Nil is NULL, and so is a nil slice.

@@ -30,20 +30,15 @@ var _ = declare(1247, "pg_type", `oid oid, typname name, typnamespace oid, typow
 	typsubscript regproc = 0, typelem oid, typarray oid, typinput regproc, typoutput regproc = 0, typreceive regproc = 0,
 	typsend regproc = 0, typmodin regproc = 0, typmodout regproc = 0, typanalyze regproc = 0, typalign char, typstorage char,
 	typnotnull bool, typbasetype oid, typtypmod int4, typndims int4 = 0, typcollation oid, typdefaultbin text,
-	typdefault text, typacl text[] = NULL`,
+	typdefault text = NULL, typacl text[] = NULL`,
 	func(s scope, emit emitter) error {
 		for _, t := range s.allTypes() {
 			kind, domain := typeKind(t), &catalog.Type{Typmod: types.NoTypmod}
 			var relation, element oid
 			stored := tree{kind: defaultTree, object: t.OID}
-			var defaultText any
 			switch {
 			case kind == 'd':
 				domain = s.Path.Object(t.OID).(*catalog.Type)
-				var err error
-				if defaultText, err = s.printTree(stored, false); err != nil {
-					return err
-				}
 			case kind == 'c':
 				relation = s.Path.Object(t.OID).Head().OID
 			case t.IsArray():
@@ -51,10 +46,10 @@ var _ = declare(1247, "pg_type", `oid oid, typname name, typnamespace oid, typow
 			}
 			emit(t.OID, t.Name, s.names().TypeSchema(t), t.Len, byValue(t), kind, t.Category, t.Preferred, ',', relation, element,
 				t.ArrayOID, objectname.InputRoutine(t), alignment(t), storage(t), domain.NotNull, domain.Base, domain.Typmod,
-				s.collation(t, ""), when(defaultText != nil, stored.String()), defaultText)
+				s.collation(t, ""), when(domain.Default != nil, stored.String()))
 		}
 		return nil
-	}).kept()
+	}).kept().computing("typdefault", "pg_catalog.pg_get_expr(typdefaultbin, 0)")
 
 // typeKind is pg_type.typtype.
 func typeKind(t *types.Type) byte {
@@ -140,7 +135,7 @@ var _ = declare(3501, "pg_enum", `oid oid, enumtypid oid, enumsortorder float4, 
 			}
 		}
 		return nil
-	})
+	}).kept()
 
 // No range has a multirange. Dumps pass over a NULL there, and would print a 0.
 var _ = declare(3541, "pg_range", `rngtypid oid, rngsubtype oid, rngmultitypid oid = NULL, rngcollation oid, rngsubopc oid,
@@ -152,4 +147,4 @@ var _ = declare(3541, "pg_range", `rngtypid oid, rngsubtype oid, rngmultitypid o
 			}
 		}
 		return nil
-	})
+	}).kept()

@@ -29,16 +29,9 @@ func CheckCollation(name []*pg.Node) error {
 	return nil
 }
 
-func isCollatable(t *types.Type) bool {
-	if t.IsArray() {
-		t = t.Elem
-	}
-	return t == types.Unknown || t.Category == types.StringCategory
-}
-
 func (b *binder) collate(n *pg.CollateClause) *plan.Expr {
 	e := b.expr(n.Arg)
-	if !isCollatable(e.Type) {
+	if !e.Type.IsCollatable() {
 		failAt(n.Location, pgerror.DatatypeMismatch, "collations are not supported by type %s", e.Type)
 	}
 	b.collated = true
@@ -50,7 +43,7 @@ func (b *binder) collate(n *pg.CollateClause) *plan.Expr {
 func explicitCollation(exprs []*plan.Expr) (found string) {
 	for _, e := range exprs {
 		name := e.Collation
-		if name == "" && isCollatable(e.Type) {
+		if name == "" && e.Type.IsCollatable() {
 			name = explicitCollation(e.Args)
 		}
 		if name != "" && found != "" && name != found {
@@ -67,7 +60,7 @@ func (b *binder) underCollation(call *plan.Expr) *plan.Expr {
 	if !b.collated || !asciiOnly[explicitCollation(call.Args)] {
 		return call
 	}
-	if f := text.InASCII[call.Func.Name]; f != nil && call.Type == types.Text && isCollatable(call.Args[0].Type) {
+	if f := text.InASCII[call.Func.Name]; f != nil && call.Type == types.Text && call.Args[0].Type.IsCollatable() {
 		return plan.Call(f, types.Text, call.Args...)
 	}
 	if like, isILike := strings.CutSuffix(call.Func.Symbol, "~~*"); isILike {

@@ -153,7 +153,7 @@ func (b *binder) namedItem(v *pg.RangeVar) (plan.Node, *source) {
 		b.lockingFor(cmp.Or(v.Alias.GetAliasname(), v.Relname), func() { rows = b.view(r) })
 	} else {
 		node := &plan.External{Name: r.Name, Cols: b.relationColumns(r), Open: b.SystemRows(r.OID)}
-		rows = &relation{node: node, cols: node.Cols}
+		rows = b.withComputed(r, node)
 	}
 	project := b.narrow(rows.node, rows.cols)
 	src := b.relationSource(r, slices.Clone(project.Values))
@@ -163,6 +163,18 @@ func (b *binder) namedItem(v *pg.RangeVar) (plan.Node, *source) {
 	}
 	b.guardWholeRow(src, project)
 	return project, b.register(src, v.Alias, project)
+}
+
+// withComputed fills in the columns of a system relation that are worked out only if they are read.
+func (b *binder) withComputed(r *catalog.Relation, listed *plan.External) *relation {
+	project := b.narrow(listed, listed.Cols)
+	for i, column := range r.Columns {
+		if column.Computed != nil {
+			project.Cols[i] = b.columns.Add(*b.columns.Get(listed.Cols[i]))
+			project.Values[i] = b.storedExpr(column.Computed, r, b.columns.Refs(listed.Cols))
+		}
+	}
+	return &relation{node: project, cols: project.Cols}
 }
 
 func errViewRecursion(r *catalog.Relation) error {
@@ -185,7 +197,9 @@ func (b *binder) view(r *catalog.Relation) (rows *relation) {
 func (b *binder) relationColumns(r *catalog.Relation) []plan.ColumnID {
 	cols := make([]plan.ColumnID, len(r.Columns))
 	for i, c := range r.Columns {
-		cols[i] = b.columns.Add(plan.Column{Name: c.Name, Table: r.Name, Type: b.Path.Type(c.Type), Typmod: c.Typmod, Relation: r.OID, Number: int16(c.ID)})
+		cols[i] = b.columns.Add(plan.Column{
+			Name: c.Name, Table: r.Name, Type: b.Path.Type(c.Type), Typmod: c.Typmod, Collation: c.Collation, Relation: r.OID, Number: int16(c.ID),
+		})
 	}
 	return cols
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -53,7 +54,8 @@ func (b *binder) commonColumns(name string, keepsDuplicates bool, left, right *r
 		if !keepsDuplicates {
 			requireOrder(t, "an equality operator", -1)
 		}
-		cols[i] = b.columns.Add(plan.Column{Name: b.columns.Get(left.cols[i]).Name, Type: t, Typmod: typmod})
+		first, second := b.columns.Get(left.cols[i]), b.columns.Get(right.cols[i])
+		cols[i] = b.columns.Add(plan.Column{Name: first.Name, Type: t, Typmod: typmod, Collation: cmp.Or(first.Collation, second.Collation)})
 	}
 	return cols
 }

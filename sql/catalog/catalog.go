@@ -25,6 +25,8 @@ type Catalog struct {
 	objects *btree.BTreeG[objectEntry]
 	names   *btree.BTreeG[nameEntry]
 	types   sync.Map // OID to *types.Type, built on demand.
+	// Derived is where others may keep what they work out from this catalog alone.
+	Derived sync.Map
 	// committed is set in a catalog that has changes of an open transaction: it is the one without them.
 	committed *Catalog
 }
@@ -126,10 +128,14 @@ func (c *Catalog) Apply(changes []kv.CatalogChange) (kv.Catalog, error) {
 			return nil, fmt.Errorf("catalog entry %s: %w", change.Key, err)
 		}
 		if old := next.Object(OID(oid)); old != nil {
-			entries(old, func(e objectEntry) { next.objects.Delete(e) }, func(e nameEntry) { next.names.Delete(e) })
+			forget := func(e nameEntry) { next.names.Delete(e) }
+			entries(old, func(e objectEntry) { next.objects.Delete(e) }, forget)
+			reverseEntries(old, forget)
 		}
 		if change.Value != nil {
-			entries(s.object(), func(e objectEntry) { next.objects.Set(e) }, func(e nameEntry) { next.names.Set(e) })
+			file := func(e nameEntry) { next.names.Set(e) }
+			entries(s.object(), func(e objectEntry) { next.objects.Set(e) }, file)
+			reverseEntries(s.object(), file)
 		}
 	}
 	return next, nil

@@ -122,6 +122,8 @@ type Column struct {
 	Identity  Identity `json:",omitempty"`
 	// Missing is as in schema.Column.
 	Missing []byte `json:",omitempty"`
+	// Computed, in a system relation, is the expression over its other columns that gives this one.
+	Computed *Source `json:"-"`
 	// Collation is kept only to be listed: all order by code point.
 	Collation string `json:",omitempty"`
 	Comment   string `json:",omitempty"`
@@ -257,14 +259,7 @@ func (s *Source) Uses(object OID, column schema.ColumnID) bool {
 		return slices.ContainsFunc(s.Columns[object], func(c SourceColumn) bool { return c.ID == column && c.Used }) ||
 			s.WholeRow && s.Columns[object] != nil
 	}
-	for _, names := range []map[string]OID{s.Relations, s.Types} {
-		for _, oid := range names {
-			if oid == object {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.Contains(s.Named(), object)
 }
 
 // Clone returns a copy whose lists, and the indexes in them, can be changed.

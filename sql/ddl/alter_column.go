@@ -85,7 +85,7 @@ func (a *alteration) dropIdentity(name string, missingOK bool) {
 	sequence := a.identitySequence(a.table, column)
 	column.Identity, column.Default = 0, nil
 	a.finish()
-	a.drop(a.path().Database.OID, []part{whole(sequence.OID)}, restrict)
+	a.drop([]part{whole(sequence.OID)}, restrict)
 }
 
 func (a *alteration) retype(column *catalog.Column, def *pg.ColumnDef) {
@@ -139,7 +139,7 @@ func widens(from, to types.Field) bool {
 
 // requireUnread refuses to change the type of a column from which a view or another column takes its own.
 func (a *alteration) requireUnread(column *catalog.Column) {
-	for _, dependent := range newGraph(a.catalog(), a.path().Database.OID).dependents[columnOf(a.table.OID, column.ID)] {
+	for _, dependent := range newGraph(a.catalog()).dependentsOf(columnOf(a.table.OID, column.ID)) {
 		if dependent.automatic || dependent.part.kind == foreignKeyPart {
 			continue
 		}

@@ -150,7 +150,7 @@ func (d *definer) dropPart(r *catalog.Relation, action *pg.AlterTableCmd) bool {
 	if missing != nil {
 		d.failOrSkip(action.MissingOk, missing)
 	} else {
-		d.drop(d.path().Database.OID, []part{target}, reachOf(action.Behavior))
+		d.drop([]part{target}, reachOf(action.Behavior))
 	}
 	return true
 }

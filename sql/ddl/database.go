@@ -113,7 +113,7 @@ func (d *definer) dropDatabase(n *pg.DropdbStmt) {
 	for _, e := range d.catalog().Extensions(database.OID) {
 		contents = append(contents, whole(e.OID))
 	}
-	d.drop(database.OID, contents, silently)
+	d.drop(contents, silently)
 	d.remove(database)
 }
 

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tarn/tarn/kv"
@@ -48,11 +49,13 @@ type dependency struct {
 	automatic bool
 }
 
-// A graph lists what depends on each part in a database.
+// A graph lists what depends on each part. It reads only the objects that it is asked about, and their neighbours.
 type graph struct {
 	*catalog.Catalog
 	dependents map[part][]dependency
 	texts      []text
+	// read has the objects whose own needs are listed, and explored those whose dependents all are.
+	read, explored map[catalog.OID]bool
 }
 
 // A text is a stored query or expression, and the part that it belongs to.
@@ -61,21 +64,48 @@ type text struct {
 	part part
 }
 
-func newGraph(c *catalog.Catalog, database catalog.OID) *graph {
-	g := &graph{Catalog: c, dependents: map[part][]dependency{}}
-	for _, e := range c.Extensions(database) {
-		g.add(whole(e.OID), whole(e.Parent), false)
+func newGraph(c *catalog.Catalog) *graph {
+	return &graph{Catalog: c, dependents: map[part][]dependency{}, read: map[catalog.OID]bool{}, explored: map[catalog.OID]bool{}}
+}
+
+// dependentsOf lists them oldest first.
+func (g *graph) dependentsOf(p part) []dependency {
+	if object := g.Object(p.object); object != nil && !g.explored[p.object] {
+		g.explored[p.object] = true
+		for _, neighbour := range append(g.Dependents(object), object) {
+			g.addObject(neighbour)
+		}
 	}
+	return slices.SortedStableFunc(slices.Values(g.dependents[p]), func(a, b dependency) int { return cmp.Compare(a.part.object, b.part.object) })
+}
+
+// textsIn lists all the stored texts of a database.
+func textsIn(c *catalog.Catalog, database catalog.OID) []text {
+	g := newGraph(c)
 	for t := range c.AllTypes(database) {
-		g.add(whole(t.OID), whole(t.Parent), false)
-		g.addType(whole(t.OID), t.Base)
-		g.addSource(whole(t.OID), t.Default)
-		g.addChecks(t.OID, t.Checks)
+		g.addObject(t)
 	}
 	for r := range c.AllRelations(database) {
-		g.addRelation(r)
+		g.addObject(r)
 	}
-	return g
+	return g.texts
+}
+
+func (g *graph) addObject(object catalog.Object) {
+	self := whole(object.Head().OID)
+	if g.read[self.object] {
+		return
+	}
+	g.read[self.object] = true
+	g.add(self, whole(object.Head().Parent), false)
+	switch o := object.(type) {
+	case *catalog.Type:
+		g.addType(self, o.Base)
+		g.addSource(self, o.Default)
+		g.addChecks(o.OID, o.Checks)
+	case *catalog.Relation:
+		g.addRelation(o)
+	}
 }
 
 func (g *graph) add(p, on part, automatic bool) {
@@ -84,7 +114,6 @@ func (g *graph) add(p, on part, automatic bool) {
 
 func (g *graph) addRelation(r *catalog.Relation) {
 	self := whole(r.OID)
-	g.add(self, whole(r.Parent), false)
 	g.addSource(self, r.View)
 	g.addChecks(r.OID, r.Checks)
 	g.addForeignKeys(r)
@@ -150,11 +179,9 @@ func (g *graph) addSource(p part, s *catalog.Source) {
 
 // sourceObjects lists the stored objects that a query or an expression names.
 func sourceObjects(c *catalog.Catalog, s *catalog.Source) (objects []catalog.OID) {
-	for _, names := range []map[string]catalog.OID{s.Relations, s.Types, s.Extensions} {
-		for _, oid := range names {
-			if object := c.Object(oid); object != nil {
-				objects = append(objects, object.Head().OID)
-			}
+	for _, oid := range s.Named() {
+		if object := c.Object(oid); object != nil {
+			objects = append(objects, object.Head().OID)
 		}
 	}
 	slices.Sort(objects)

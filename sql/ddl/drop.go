@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ func reachOf(behavior pg.DropBehavior) reach {
 
 // DropSchema drops a schema of any database and all that depends on it, without notices.
 func DropSchema(host Host, s *catalog.Schema) error {
-	return define(host, func(d *definer) { d.drop(s.Parent, []part{whole(s.OID)}, silently) })
+	return define(host, func(d *definer) { d.drop([]part{whole(s.OID)}, silently) })
 }
 
 func (d *definer) dropObjects(n *pg.DropStmt) {
@@ -47,7 +46,7 @@ func (d *definer) dropObjects(n *pg.DropStmt) {
 		}
 	}
 	if targets != nil {
-		d.drop(d.path().Database.OID, targets, reachOf(n.Behavior))
+		d.drop(targets, reachOf(n.Behavior))
 	}
 }
 
@@ -135,8 +134,7 @@ func (g *graph) demolition(targets []part) *demolition {
 	var visit func(part)
 	visit = func(p part) {
 		m.doomed[p], m.objects = true, append(m.objects, p.object)
-		slices.SortStableFunc(g.dependents[p], func(a, b dependency) int { return cmp.Compare(a.part.object, b.part.object) })
-		for _, dependent := range g.dependents[p] {
+		for _, dependent := range g.dependentsOf(p) {
 			if expected[dependent.part] = expected[dependent.part] || dependent.automatic; !m.doomed[dependent.part] {
 				m.cascades = append(m.cascades, dependent)
 				visit(dependent.part)
@@ -165,9 +163,9 @@ func (m *demolition) remainingChecks(owner catalog.OID, checks []catalog.Check) 
 }
 
 // drop drops parts of a database.
-func (d *definer) drop(database catalog.OID, targets []part, reach reach) {
+func (d *definer) drop(targets []part, reach reach) {
 	m := settle(d, lock.AccessExclusive, func() (*demolition, []catalog.OID) {
-		m := newGraph(d.catalog(), database).demolition(targets)
+		m := newGraph(d.catalog()).demolition(targets)
 		return m, slices.Concat(m.objects, m.parents(d.catalog()))
 	})
 	for _, oid := range m.objects {

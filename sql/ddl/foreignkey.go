@@ -49,9 +49,8 @@ func (a *alteration) addForeignKey(c *pg.Constraint, columns []string) {
 
 // isFreeInSchema reports whether no constraint of the table or its neighbours has a name, so that it alone identifies one.
 func (a *alteration) isFreeInSchema(name string) bool {
-	return a.isFreeConstraint(name) && !slices.ContainsFunc(a.catalog().Relations(a.table.Parent), func(r *catalog.Relation) bool {
-		_, taken := constraintNamed(r, name)
-		return taken && r.OID != a.table.OID
+	return a.isFreeConstraint(name) && !slices.ContainsFunc(a.catalog().Constrained(a.table.Parent, name), func(table catalog.Object) bool {
+		return table.Head().OID != a.table.OID
 	})
 }
 

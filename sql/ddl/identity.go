@@ -19,6 +19,7 @@ func (a *alteration) addSequence(column *catalog.Column, name string, options *c
 	}
 	options.Owner, options.OwnerColumn = a.table.OID, column.ID
 	sequence := a.newRelation(a.catalog().Object(a.table.Parent).(*catalog.Schema), name, catalog.SequenceKind, false)
+	sequence.Unlogged = a.table.Unlogged
 	a.putSequence(sequence, options)
 	regclass := cast(pg.MakeAConstStrNode(a.written(types.RegClass, sequence.OID), -1), "regclass")
 	a.setDefault(column, pg.MakeFuncCallNode([]*pg.Node{pg.MakeStrNode("nextval")}, []*pg.Node{regclass}, -1))
@@ -56,10 +57,8 @@ func (a *alteration) addIdentity(column *catalog.Column, c *pg.Constraint) {
 // ownedSequences locks and lists the sequences that a table owns.
 func (d *definer) ownedSequences(table *catalog.Relation) []*catalog.Relation {
 	return settle(d, lock.AccessExclusive, func() (owned []*catalog.Relation, oids []catalog.OID) {
-		for _, r := range d.catalog().Relations(table.Parent) {
-			if s := r.Sequence; s != nil && s.Owner == table.OID {
-				owned, oids = append(owned, r), append(oids, r.OID)
-			}
+		for _, r := range d.catalog().OwnedSequences(table.OID) {
+			owned, oids = append(owned, r), append(oids, r.OID)
 		}
 		return owned, oids
 	})

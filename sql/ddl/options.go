@@ -112,7 +112,7 @@ func checkCollation(name []*pg.Node, t *types.Type) string {
 	if name == nil {
 		return ""
 	}
-	if t.Category != types.StringCategory && (!t.IsArray() || t.Elem.Category != types.StringCategory) {
+	if !t.IsCollatable() {
 		failWith(pgerror.DatatypeMismatch, "collations are not supported by type %s", t)
 	}
 	check(bind.CheckCollation(name))

@@ -120,6 +120,7 @@ func (d *definer) createSequence(n *pg.CreateSeqStmt) {
 	if r == nil {
 		return
 	}
+	r.Unlogged = v.Relpersistence == unlogged
 	clauses := distinctOptions(n.Options)
 	options := newSequenceOptions(d.sequenceType(n.Options, types.Int8), clauses)
 	d.setOwner(r, options, clauses)

@@ -21,7 +21,7 @@ import (
 // textsOver lists the stored texts that may handle values of the type that an object defines.
 func (d *definer) textsOver(object catalog.Object) []text {
 	c, oid := d.catalog(), object.Head().OID
-	return slices.DeleteFunc(newGraph(c, databaseOf(c, object)).texts, func(t text) bool {
+	return slices.DeleteFunc(textsIn(c, databaseOf(c, object)), func(t text) bool {
 		handled := slices.Collect(maps.Values(t.Types))
 		switch owner := c.Object(t.part.object).(type) {
 		case *catalog.Type:

@@ -110,7 +110,7 @@ func (a *alteration) addResult(columns []plan.Column, names []string) {
 		if i < len(names) {
 			column.Name = names[i]
 		}
-		a.appendColumn(column.Name, types.Field{Type: column.Type, Typmod: column.Typmod})
+		a.appendColumn(column.Name, types.Field{Type: column.Type, Typmod: column.Typmod}).Collation = column.Collation
 	}
 }
 
@@ -154,7 +154,7 @@ func EndTransaction(host Host, temporarySchema catalog.OID) error {
 			}
 		}
 		if dropped != nil {
-			d.drop(d.path().Database.OID, dropped, silently)
+			d.drop(dropped, silently)
 		}
 	})
 }

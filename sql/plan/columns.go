@@ -18,6 +18,8 @@ type Column struct {
 	Table  string
 	Type   *types.Type
 	Typmod int32
+	// Collation is the declared one, if any, of the text that it is made from. It is carried only to be listed.
+	Collation string
 	// Relation and Number say which stored column it is, if it is one.
 	Relation types.OID
 	Number   int16
@@ -34,7 +36,21 @@ func (c *Columns) Add(column Column) ColumnID {
 
 // For returns a new column that can hold the value of e.
 func (c *Columns) For(name string, e *Expr) ColumnID {
-	return c.Add(Column{Name: name, Type: e.Type, Typmod: e.Typmod})
+	return c.Add(Column{Name: name, Type: e.Type, Typmod: e.Typmod, Collation: c.collationOf(e)})
+}
+
+func (c *Columns) collationOf(e *Expr) string {
+	if e.Collation != "" || !e.Type.IsCollatable() {
+		return e.Collation
+	} else if e.Op == OpColumn {
+		return c.Get(e.Column).Collation
+	}
+	for _, arg := range e.Args {
+		if name := c.collationOf(arg); name != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 // Get describes a column. The pointer lasts until the next Add.

@@ -173,3 +173,11 @@ func (t *Type) Compare(a, b Datum) int {
 // Same reports whether two types are one. User-defined types are built anew for each catalog, so their pointers may
 // differ; anonymous rows share an OID, so theirs say nothing about their fields.
 func Same(a, b *Type) bool { return a.OID == b.OID }
+
+// IsCollatable reports whether COLLATE applies to the type.
+func (t *Type) IsCollatable() bool {
+	if t.IsArray() {
+		t = t.Elem
+	}
+	return t == Unknown || t.Category == StringCategory
+}
