@@ -29,7 +29,7 @@ func processorTime(t *testing.T, f func()) time.Duration {
 // It runs alone, since the time of other tests would count.
 func TestCatalogsGrowLinearly(t *testing.T) {
 	const few, many = 250, 2000
-	r, address := findRelease(t, "18"), serveTarn(t)
+	r, address := findRelease(t, "15"), serveTarn(t) // Its pg_dump asks about each sequence on its own.
 	conn, database := pgtest.Connect(t, address), pgtest.URL(address)
 	created := 0
 	measure := func(tables int) map[string]time.Duration {
