@@ -104,7 +104,7 @@ func (e *Engine) newSession(login Login, client Client) (*Session, error) {
 	s.advisory.Owner = s.txn.Locks
 	s.foreignKeys = foreignkey.Enforcer{Host: &keyQueries{session: s}, Txn: s.txn}
 	s.config = operator.Config{
-		Store: e.store, Txn: s.txn, Env: &s.env, Session: s,
+		Budget: e.budget, Store: e.store, Txn: s.txn, Env: &s.env, Session: s,
 		BatchRows: e.options.BatchRows, Workers: e.options.Workers, ParallelRows: e.options.ParallelRows,
 	}
 	e.sessions[s.pid] = s

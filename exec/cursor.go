@@ -3,6 +3,7 @@ package exec
 import (
 	"math"
 
+	"github.com/tarn/tarn/exec/operator"
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/bind"
@@ -25,6 +26,7 @@ type cursor struct {
 
 	// kept holds the rows after the first dropped: all that have been read if it scrolls, and else just the latest.
 	kept     *vector.Batch
+	memory   operator.Lease // Counts them while they are being read.
 	dropped  int64
 	position int64
 	rows     []int32
@@ -45,6 +47,9 @@ func (c *cursor) known() int64 {
 func (c *cursor) reach(row int64, keep bool) error {
 	for c.input != nil && c.known() < row {
 		batch, err := c.input.next(int(min(row-c.known(), int64(c.batchRows))))
+		if batch != nil && err == nil && (keep || c.scroll) {
+			err = c.memory.Hold(batch, 0)
+		}
 		if batch == nil || err != nil {
 			c.stop()
 			c.failure = err
@@ -108,6 +113,7 @@ func (c *cursor) next(want int) (*vector.Batch, error) { return c.step(want, 1) 
 func (c *cursor) stop() {
 	if c.input != nil {
 		c.input.stop()
+		c.memory.Release()
 		c.input = nil
 	}
 }
@@ -218,7 +224,7 @@ func (s *Session) declare(c parse.Declare, query *Statement, params []vector.Dat
 // cursorOf gives a started portal a position, if it has none.
 func (s *Session) cursorOf(portal *Portal) *cursor {
 	if portal.cursor == nil {
-		portal.cursor = &cursor{input: portal.source, batchRows: s.config.BatchRows}
+		portal.cursor = &cursor{input: portal.source, batchRows: s.config.BatchRows, memory: operator.Lease{Budget: s.config.Budget}}
 		portal.source = portal.cursor
 		portal.pin(s.txn)
 	}

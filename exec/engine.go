@@ -18,6 +18,7 @@ import (
 
 	"github.com/tarn/tarn/exec/advisory"
 	"github.com/tarn/tarn/exec/notify"
+	"github.com/tarn/tarn/exec/operator"
 	"github.com/tarn/tarn/exec/pgcatalog"
 	"github.com/tarn/tarn/exec/sequence"
 	"github.com/tarn/tarn/exec/settings"
@@ -40,6 +41,8 @@ type Options struct {
 	Store kv.Options
 	// BatchRows, Workers and ParallelRows are as in operator.Config.
 	BatchRows, Workers, ParallelRows int
+	// MemoryBytes, unless zero, is divided between the cache of columns and the rows that statements hold.
+	MemoryBytes int64
 	// Magnification makes tables seem so many times larger to the optimizer, so that small ones get the plans of large.
 	Magnification float64
 	// Isolation is the default_transaction_isolation of sessions for which neither the database nor the client sets one.
@@ -51,6 +54,7 @@ type Engine struct {
 	options   Options
 	store     *kv.Store
 	sequences *sequence.Counters
+	budget    *operator.Budget
 	samples   statistics.Samples
 
 	notifications notify.Hub
@@ -79,11 +83,15 @@ func Open(dir string, options Options) (*Engine, error) {
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 	options.ParallelRows = cmp.Or(options.ParallelRows, 50_000)
 	options.Magnification = cmp.Or(options.Magnification, 1)
+	var budget *operator.Budget
+	if options.MemoryBytes > 0 {
+		options.Store.CacheBytes, budget = options.MemoryBytes/10*3, &operator.Budget{LimitBytes: options.MemoryBytes / 2}
+	}
 	store, err := kv.Open(dir, options.Store)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{options: options, store: store, sequences: sequence.NewCounters(store), sessions: map[int32]*Session{}}
+	e := &Engine{options: options, store: store, budget: budget, sequences: sequence.NewCounters(store), sessions: map[int32]*Session{}}
 	if err := e.prepareCatalog(); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}

@@ -54,6 +54,7 @@ func (x *execution) complete(params []vector.Datum, keep bool) (rows *vector.Bat
 			err = each(x, x.BatchRows, func(batch *vector.Batch) error {
 				if count += int64(batch.Rows); keep {
 					rows = appendRows(rows, batch)
+					return x.Result.Hold(batch, 0)
 				}
 				return nil
 			})

@@ -138,6 +138,9 @@ func (d *draft) killRow(t *table, key string, at *place, overwritten bool) {
 	at.generation.kill(key, at.version, d.next.Commit)
 	if !overwritten || at.generation != t.active() {
 		d.delete(d.rowKey(t, at.generation, key))
+		if at.generation.deleted.Add(1); at.generation.cluttered() {
+			d.store.requestTiering()
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ type generation struct {
 	rows   *skiplist.List[chain]
 	// live counts the rows not deleted, and bytes all that were ever written.
 	live, bytes atomic.Int64
+	deleted     atomic.Int64
 	firstWrite  atomic.Int64 // As Stamp.Time.
 
 	// These belong to the committer. Tiering carries the late deaths over to the segment that it has written meanwhile.
@@ -44,6 +45,12 @@ const versionOverheadBytes = 128
 
 func newGeneration(number uint64) *generation {
 	return &generation{number: number, rows: skiplist.New[chain]()}
+}
+
+// cluttered reports whether a scan would mostly step over deleted rows, as at the head of a queue. Tiering drops those.
+func (g *generation) cluttered() bool {
+	const deletedRows = 2048
+	return g.deleted.Load() > max(deletedRows, g.live.Load()/4)
 }
 
 // at returns the version that is live as of a commit, or nil.

@@ -25,12 +25,17 @@ type serveCommand struct {
 	PG   string `default:"127.0.0.1:5432" env:"TARN_PG" help:"Address for PostgreSQL clients."`
 	Addr string `default:"127.0.0.1:8080" env:"TARN_ADDR,PONDRA_ADDR" help:"Address for HTTP."`
 
+	Memory    string `placeholder:"SIZE" env:"TARN_MEMORY" help:"Memory to keep within, such as 4GB. By default, half of the machine's."`
 	Isolation string `placeholder:"LEVEL" env:"TARN_ISOLATION" help:"Default isolation level: read-committed, repeatable-read (the default) or serializable."`
 }
 
 func (c *serveCommand) Run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	memory, err := limitMemory(c.Memory)
+	if err != nil {
+		return err
+	}
 	// The ports come first, so that a server which cannot start leaves no folder behind.
 	pg, err := listen(c.PG, "--pg")
 	if err != nil {
@@ -43,7 +48,10 @@ func (c *serveCommand) Run() error {
 	// A thread that waits for the disk keeps its place in Go's scheduler for a while, so the log gets a place of its own.
 	cores := runtime.GOMAXPROCS(0)
 	runtime.GOMAXPROCS(cores + 1)
-	engine, err := exec.Open(c.Dir, exec.Options{Workers: cores, Store: kv.Options{Fatal: exit}, Isolation: strings.NewReplacer("-", " ", "_", " ").Replace(c.Isolation)})
+	engine, err := exec.Open(c.Dir, exec.Options{
+		Workers: cores, MemoryBytes: memory, Store: kv.Options{Fatal: exit},
+		Isolation: strings.NewReplacer("-", " ", "_", " ").Replace(c.Isolation),
+	})
 	if err != nil {
 		return err
 	}

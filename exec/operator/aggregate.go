@@ -17,6 +17,7 @@ type aggregate struct {
 	input    Operator
 	parallel bool
 	main     *grouper
+	memory   *Lease
 
 	rows groupReader
 }
@@ -41,18 +42,20 @@ type groupSet struct {
 	values, fresh *vector.Batch
 	firstRows     []int32
 	states        []*aggregateState
+	memory        *Lease
 }
 
 func (b builder) aggregate(n *plan.Aggregate) Operator {
 	if n.Partitioned && splittable(n) {
 		return b.partitioned(n)
 	}
-	a := &aggregate{builder: b, node: n, input: b.build(n.Input), main: b.grouper(n), rows: groupReader{out: b.newBatch(n.Output())}}
+	a := &aggregate{builder: b, node: n, input: b.build(n.Input), memory: b.lease(), rows: groupReader{out: b.newBatch(n.Output())}}
+	a.main = b.grouper(n, a.memory)
 	a.parallel = splittable(n) && !slices.ContainsFunc(a.main.sets[0].states, func(s *aggregateState) bool { return !s.mergeable() })
 	return a
 }
 
-func (b builder) grouper(n *plan.Aggregate) *grouper {
+func (b builder) grouper(n *plan.Aggregate, memory *Lease) *grouper {
 	c := b.over(n.Input)
 	g := &grouper{Program: b.Program, keys: c.List(n.Keys)}
 	sets := n.Sets
@@ -74,10 +77,10 @@ func (b builder) grouper(n *plan.Aggregate) *grouper {
 		s := &groupSet{
 			keys: set, picked: vector.Batch{Cols: make([]*vector.Vector, len(set))},
 			compared: compared, comparands: make([]*vector.Vector, len(compared)), normalizer: expr.NewNormalizer(comparedKeys),
-			values: vector.NewBatch(expr.Kinds(keys)), fresh: vector.NewBatch(expr.Kinds(keys)),
+			values: vector.NewBatch(expr.Kinds(keys)), fresh: vector.NewBatch(expr.Kinds(keys)), memory: memory,
 		}
 		for _, call := range n.Calls {
-			s.states = append(s.states, b.aggregateState(c, callInSet(n, call, set)))
+			s.states = append(s.states, b.aggregateState(c, callInSet(n, call, set), memory))
 		}
 		g.sets = append(g.sets, s)
 	}
@@ -107,7 +110,7 @@ func callInSet(n *plan.Aggregate, call *plan.AggregateCall, set []int) *plan.Agg
 }
 
 // number returns the group of each row of keys, adding those that are new.
-func (s *groupSet) number(keys *vector.Batch) []int32 {
+func (s *groupSet) number(keys *vector.Batch) (_ []int32, err error) {
 	before := s.table.Len()
 	for i, at := range s.compared {
 		s.comparands[i] = keys.Cols[at]
@@ -120,8 +123,9 @@ func (s *groupSet) number(keys *vector.Batch) []int32 {
 		for _, state := range s.states {
 			state.accumulator.Resize(s.table.Len())
 		}
+		err = s.memory.Hold(s.fresh, len(s.compared)+len(s.states))
 	}
-	return ids
+	return ids, err
 }
 
 func (g *grouper) add(batch *vector.Batch) error {
@@ -137,7 +141,10 @@ func (g *grouper) add(batch *vector.Batch) error {
 			s.picked.Cols[i] = keys.Cols[at]
 		}
 		s.picked.Rows = batch.Rows
-		ids := s.number(&s.picked)
+		ids, err := s.number(&s.picked)
+		if err != nil {
+			return err
+		}
 		for _, state := range s.states {
 			if err := state.add(batch, ids); err != nil {
 				return err
@@ -153,7 +160,10 @@ func (g *grouper) merge(other *grouper) error {
 			return err
 		}
 		theirs := other.sets[i]
-		ids := s.number(theirs.values)
+		ids, err := s.number(theirs.values)
+		if err != nil {
+			return err
+		}
 		for j, state := range s.states {
 			if err := state.accumulator.(builtin.Merger).Merge(ids, theirs.states[j].accumulator); err != nil {
 				return err
@@ -164,6 +174,7 @@ func (g *grouper) merge(other *grouper) error {
 }
 
 func (a *aggregate) close() {
+	a.memory.Release()
 	for _, s := range a.main.sets {
 		s.table = hashtable.Table{}
 		for _, state := range s.states {
@@ -178,7 +189,9 @@ func (a *aggregate) Open() (err error) {
 	a.rows.start(a.main)
 	for _, s := range a.main.sets {
 		if len(s.keys) == 0 {
-			s.number(oneRow) // It has its one group even if no row comes.
+			if _, err := s.number(oneRow); err != nil { // It has its one group even if no row comes.
+				return err
+			}
 		}
 	}
 	if a.parallel {
@@ -208,7 +221,7 @@ func (a *aggregate) gatherInParallel() error {
 	err := a.drainInParallel(a.input, func() func(*vector.Batch) error {
 		g := a.main
 		if groupers != nil {
-			g = a.grouper(a.node)
+			g = a.grouper(a.node, a.memory)
 		}
 		groupers = append(groupers, g)
 		return g.add

@@ -17,6 +17,9 @@ type aggregateState struct {
 	args        expr.List
 	filter      expr.Predicate
 	ids         []int32
+	memory      *Lease
+	// collects means that its result, as that of array_agg, grows with its input.
+	collects bool
 
 	// rows is the arguments and then the group of each row, which is how ORDER BY and DISTINCT need them.
 	rows   vector.Batch
@@ -32,8 +35,8 @@ type aggregateState struct {
 	firstRows  []int32
 }
 
-func (b builder) aggregateState(c expr.Compiler, n *plan.AggregateCall) *aggregateState {
-	s := &aggregateState{node: n, call: b.NewCall(n.Args, b.query.Columns.Get(n.Col).Type), args: c.List(n.Args)}
+func (b builder) aggregateState(c expr.Compiler, n *plan.AggregateCall, memory *Lease) *aggregateState {
+	s := &aggregateState{node: n, call: b.NewCall(n.Args, b.query.Columns.Get(n.Col).Type), args: c.List(n.Args), memory: memory}
 	for _, key := range n.Order {
 		s.call.Order = append(s.call.Order, key.Order)
 	}
@@ -41,7 +44,8 @@ func (b builder) aggregateState(c expr.Compiler, n *plan.AggregateCall) *aggrega
 		s.filter = c.Predicate(n.Filter.Conjuncts())
 	}
 	order := n.Order
-	if _, anyOrder := s.accumulator.(builtin.Merger); n.Distinct && !anyOrder {
+	_, anyOrder := s.accumulator.(builtin.Merger)
+	if s.collects = !anyOrder && s.call.Result.Kind() == vector.Bytes; n.Distinct && !anyOrder {
 		// PostgreSQL finds duplicates by sorting, and users count on the order that this gives.
 		order = append(order[:len(order):len(order)], plan.Ascending(n.Args)...)
 	}
@@ -80,6 +84,9 @@ func (s *aggregateState) add(batch *vector.Batch, ids []int32) (err error) {
 		ids = s.ids
 	}
 	args, err := s.args.Eval(batch, rows)
+	if err == nil && (s.collects || s.order != nil) {
+		err = s.memory.Hold(args, len(s.node.Order))
+	}
 	if err != nil {
 		return err
 	}
@@ -128,6 +135,9 @@ func (s *aggregateState) feed(rows *vector.Batch) error {
 			return nil
 		}
 		rows = keep(rows, s.firstRows, s.picked)
+		if err := s.memory.Hold(rows, 1); err != nil {
+			return err
+		}
 	}
 	s.ids = vector.Resize(s.ids, rows.Rows)
 	for i, group := range rows.Cols[last].Ints {

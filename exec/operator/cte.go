@@ -11,10 +11,12 @@ type spool struct {
 	input         Operator
 	rows          *vector.Batch
 	started, done bool
+	memory        *Lease
 }
 
 func (s *spool) reset() {
 	s.rows.Clear()
+	s.memory.Release()
 	s.started, s.done = false, false
 }
 
@@ -28,6 +30,7 @@ func (s *spool) grow(want int) error {
 	batch, err := s.input.Next(want)
 	if s.done = batch == nil; !s.done && err == nil {
 		s.rows.Append(batch)
+		err = s.memory.Hold(batch, 0)
 	}
 	return err
 }
@@ -66,7 +69,7 @@ type with struct {
 }
 
 func (b builder) with(n *plan.With) Operator {
-	s := &spool{input: b.build(n.CTE.Query), rows: b.newBatch(n.CTE.Query.Output())}
+	s := &spool{input: b.build(n.CTE.Query), rows: b.newBatch(n.CTE.Query.Output()), memory: b.lease()}
 	b.spools[n.CTE] = s
 	writes := !plan.Walk(n.CTE.Query, func(n plan.Node) bool {
 		_, modifies := n.(*plan.Modify)
@@ -98,15 +101,16 @@ type recursive struct {
 	work                 *spool
 	next                 *vector.Batch // The present round's rows, which are the next one's work.
 	distinct             *deduplicator
+	memory               *Lease // For next, and so for work, which is the round before.
 	out                  *vector.Batch
 }
 
 func (b builder) recursive(n *plan.Recursive) Operator {
-	r := &recursive{Program: b.Program, work: &spool{rows: b.newBatch(n.Cols), done: true}, next: b.newBatch(n.Cols), out: b.newBatch(n.Cols)}
+	r := &recursive{Program: b.Program, work: &spool{rows: b.newBatch(n.Cols), done: true}, next: b.newBatch(n.Cols), out: b.newBatch(n.Cols), memory: b.lease()}
 	b.spools[n.Work] = r.work
 	r.start, r.step = b.build(n.Start), b.build(n.Step)
 	if n.Distinct {
-		r.distinct = &deduplicator{keys: b.compiler.Over(n.Cols).Keys(b.query.Columns.Refs(n.Cols))}
+		r.distinct = &deduplicator{keys: b.compiler.Over(n.Cols).Keys(b.query.Columns.Refs(n.Cols)), memory: b.lease()}
 	}
 	return r
 }
@@ -114,6 +118,7 @@ func (b builder) recursive(n *plan.Recursive) Operator {
 func (r *recursive) close() {
 	r.work.rows.Clear()
 	r.next.Clear()
+	r.memory.Release()
 	if r.distinct != nil {
 		r.distinct.close()
 	}
@@ -137,6 +142,7 @@ func (r *recursive) Next(int) (*vector.Batch, error) {
 		case batch == nil:
 			r.work.rows, r.next, r.current = r.next, r.work.rows, r.step
 			r.next.Reset(0)
+			r.memory.Release()
 			if err := r.step.Open(); err != nil {
 				return nil, err
 			}
@@ -151,6 +157,6 @@ func (r *recursive) Next(int) (*vector.Batch, error) {
 			batch = keep(batch, rows, r.out)
 		}
 		r.next.Append(batch)
-		return batch, nil
+		return batch, r.memory.Hold(batch, 1)
 	}
 }

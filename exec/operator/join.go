@@ -29,11 +29,12 @@ type joinTable struct {
 	// unique means that each row has a key of its own, whose id is so its position.
 	unique  bool
 	filters []*keyFilter
+	memory  *Lease
 }
 
 func (b builder) joinTable(n plan.Node, keys []*plan.Expr) *joinTable {
 	t := &joinTable{
-		Program: b.Program, input: b.build(n), keys: b.over(n).Keys(keys), rows: b.newBatch(n.Output()),
+		Program: b.Program, input: b.build(n), keys: b.over(n).Keys(keys), rows: b.newBatch(n.Output()), memory: b.lease(),
 		lasting: plan.Outer(n).Empty() && plan.And(keys...).Refs().Within(plan.SetOf(n.Output()...)),
 	}
 	b.closers = append(b.closers, t)
@@ -42,6 +43,7 @@ func (b builder) joinTable(n plan.Node, keys []*plan.Expr) *joinTable {
 
 func (t *joinTable) close() {
 	t.rows.Clear()
+	t.memory.Release()
 	t.index, t.first, t.next, t.built = hashtable.Table{}, nil, nil, false
 	for _, f := range t.filters {
 		f.keys = nil
@@ -54,7 +56,7 @@ func (t *joinTable) build() (fresh bool, err error) {
 		return false, nil
 	}
 	t.close()
-	if err := t.gather(t.input, func(batch *vector.Batch) error { t.rows.Append(batch); return nil }); err != nil {
+	if err := t.gather(t.input, t.add); err != nil {
 		return false, err
 	}
 	for _, f := range t.filters {
@@ -65,6 +67,11 @@ func (t *joinTable) build() (fresh bool, err error) {
 	}
 	t.built = err == nil
 	return true, err
+}
+
+func (t *joinTable) add(batch *vector.Batch) error {
+	t.rows.Append(batch)
+	return t.memory.Hold(batch, 1)
 }
 
 // link numbers the keys all at once, when their range is known, and chains the rows of each.

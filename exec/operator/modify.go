@@ -27,6 +27,7 @@ type modify struct {
 	picked     *vector.Batch
 
 	returned *vector.Batch
+	memory   *Lease
 	row      vector.Batch
 	rest     slicer
 }
@@ -35,7 +36,7 @@ func (b builder) modify(n *plan.Modify) Operator {
 	c := b.over(n.Input)
 	m := &modify{
 		Program: b.Program, node: n, input: b.build(n.Input), old: c.List(n.Old), new: c.List(n.New), pass: c.List(b.query.Columns.Refs(n.Pass)),
-		tracksRows: n.Old != nil && (n.Repeats || b.query.Writes > 1), picked: b.newBatch(n.Input.Output()), returned: b.newBatch(n.Output()),
+		tracksRows: n.Old != nil && (n.Repeats || b.query.Writes > 1), picked: b.newBatch(n.Input.Output()), returned: b.newBatch(n.Output()), memory: b.lease(),
 	}
 	m.consumer, m.viewChecks, m.line = m.change, b.viewChecks(n), c.Compile(n.Line)
 	config := b.writerConfig(n.Target)
@@ -170,6 +171,7 @@ func (m *modify) report(rows, input *vector.Batch) error {
 	if err == nil {
 		m.row.Cols, m.row.Rows = append(append(m.row.Cols[:0], rows.Cols...), passed.Cols...), rows.Rows
 		m.returned.Append(&m.row)
+		err = m.memory.Hold(&m.row, 0)
 	}
 	return err
 }

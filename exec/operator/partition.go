@@ -19,9 +19,10 @@ const heldRowsPerPartition = 1 << 16
 // so its tables fit the cache, and no two workers hold the same group.
 type partitioned struct {
 	builder
-	node  *plan.Aggregate
-	input Operator
-	parts []*partition
+	node   *plan.Aggregate
+	input  Operator
+	parts  []*partition
+	memory *Lease
 	// taken counts the parts that its readers have started on.
 	taken atomic.Int32
 	partitionReader
@@ -40,21 +41,25 @@ type divider struct {
 	keys        expr.Keys
 	partitioner hashtable.Partitioner
 	held        [hashtable.Partitions]*vector.Batch
+	limit       int // Of the rows in each of held.
 }
 
 func (b builder) partitioned(n *plan.Aggregate) Operator {
-	p := &partitioned{builder: b, node: n, input: b.build(n.Input)}
+	p := &partitioned{builder: b, node: n, input: b.build(n.Input), memory: b.lease()}
 	p.partitionReader = partitionReader{of: p, rows: groupReader{out: b.newBatch(n.Output())}}
 	return p
 }
 
-func (p *partitioned) close() { p.parts, p.rows.groups = nil, nil }
+func (p *partitioned) close() {
+	p.parts, p.rows.groups = nil, nil
+	p.memory.Release()
+}
 
 func (p *partitioned) Open() error {
 	p.close()
 	p.taken.Store(0)
 	for range hashtable.Partitions {
-		p.parts = append(p.parts, &partition{groups: p.grouper(p.node)})
+		p.parts = append(p.parts, &partition{groups: p.grouper(p.node, p.memory)})
 	}
 	var dividers []*divider
 	err := p.drainInParallel(p.input, func() func(*vector.Batch) error {
@@ -76,6 +81,9 @@ func (d *divider) add(batch *vector.Batch) error {
 	if err != nil {
 		return err
 	}
+	if d.limit == 0 {
+		d.limit = int(min(heldRowsPerPartition, d.of.Budget.spare()/int64(hashtable.Partitions*(batch.Size()/batch.Rows+1)))) / d.of.Workers
+	}
 	for i, rows := range d.partitioner.Divide(keys, batch.Rows) {
 		if len(rows) == 0 {
 			continue
@@ -83,7 +91,7 @@ func (d *divider) add(batch *vector.Batch) error {
 		if d.held[i] == nil {
 			d.held[i] = vector.NewBatch(batch.Kinds())
 		}
-		if d.held[i].AppendRows(batch, rows); d.held[i].Rows*d.of.Workers >= heldRowsPerPartition {
+		if d.held[i].AppendRows(batch, rows); d.held[i].Rows >= d.limit {
 			if err := d.of.parts[i].add(d.held[i]); err != nil {
 				return err
 			}

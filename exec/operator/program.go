@@ -43,6 +43,7 @@ type Config struct {
 	BatchRows int
 	// Workers is how many goroutines may share a scan of at least ParallelRows rows.
 	Workers, ParallelRows int
+	Budget                *Budget
 }
 
 // A Program is a plan that is ready to run, once at a time.
@@ -64,6 +65,8 @@ type Program struct {
 	changed map[rowID]struct{}
 	// Affected is the number of rows that the statement's own INSERT, UPDATE, DELETE or MERGE has changed.
 	Affected int64
+	// Result is for a caller that keeps the rows, and lasts until Stop.
+	Result *Lease
 	// Merged divides those of a MERGE.
 	Merged Changes
 	// Keys holds, until Stop, the keys that foreign keys must follow up.
@@ -82,7 +85,7 @@ func Build(config *Config, query *plan.Query, profile Profile) *Program {
 	p := &Program{Config: config, Frame: expr.Frame{Env: config.Env, Session: config.Session}, query: query, Profile: profile}
 	b := builder{Program: p, spools: map[*plan.CTE]*spool{}, keyFilters: map[*plan.KeyFilter]*keyFilter{}}
 	b.compiler = expr.Compiler{Frame: &p.Frame, Subquery: b.subquery}
-	p.root = b.build(query.Root)
+	p.root, p.Result = b.build(query.Root), p.lease()
 	return p
 }
 

@@ -204,9 +204,10 @@ func (l *limit) nextTie() (*vector.Batch, error) {
 
 // A deduplicator finds the rows whose keys it has not seen.
 type deduplicator struct {
-	keys expr.Keys
-	seen hashtable.Table
-	rows []int32
+	keys   expr.Keys
+	seen   hashtable.Table
+	rows   []int32
+	memory *Lease
 }
 
 func (d *deduplicator) fresh(batch *vector.Batch) ([]int32, error) {
@@ -216,10 +217,13 @@ func (d *deduplicator) fresh(batch *vector.Batch) ([]int32, error) {
 	}
 	before := d.seen.Len()
 	d.rows = hashtable.FirstRows(d.seen.Insert(keys, batch.Rows), before, d.rows)
-	return d.rows, nil
+	return d.rows, d.memory.HoldKeys(batch, len(d.rows))
 }
 
-func (d *deduplicator) close() { d.seen = hashtable.Table{} }
+func (d *deduplicator) close() {
+	d.seen = hashtable.Table{}
+	d.memory.Release()
+}
 
 type distinct struct {
 	deduplicator
@@ -229,7 +233,7 @@ type distinct struct {
 }
 
 func (b builder) distinct(n *plan.Distinct) Operator {
-	return &distinct{deduplicator{keys: b.over(n.Input).Keys(n.Keys)}, b.build(n.Input), b.BatchRows, b.newBatch(n.Output())}
+	return &distinct{deduplicator{keys: b.over(n.Input).Keys(n.Keys), memory: b.lease()}, b.build(n.Input), b.BatchRows, b.newBatch(n.Output())}
 }
 
 func (d *distinct) Open() error {

@@ -18,7 +18,7 @@ func (b builder) setOp(n *plan.SetOp) Operator {
 	}
 	return &difference{
 		Program: b.Program, kind: n.Kind, left: inputs[0], right: inputs[1],
-		normalizer: expr.NewNormalizer(b.query.Columns.Refs(n.Cols)), out: b.newBatch(n.Cols),
+		normalizer: expr.NewNormalizer(b.query.Columns.Refs(n.Cols)), out: b.newBatch(n.Cols), memory: b.lease(),
 	}
 }
 
@@ -53,25 +53,31 @@ type difference struct {
 	normalizer  expr.Normalizer
 	table       hashtable.Table
 	counts      []int64
+	memory      *Lease
 	rows        []int32
 	out         *vector.Batch
 }
 
-func (d *difference) close() { d.table, d.counts = hashtable.Table{}, nil }
+func (d *difference) close() {
+	d.table, d.counts = hashtable.Table{}, nil
+	d.memory.Release()
+}
 
-func (d *difference) number(batch *vector.Batch) []int32 {
+func (d *difference) number(batch *vector.Batch) ([]int32, error) {
+	before := d.table.Len()
 	ids := d.table.Insert(d.normalizer.Normalize(batch.Cols), batch.Rows)
 	d.counts = builtin.ResizeStates(d.counts, d.table.Len())
-	return ids
+	return ids, d.memory.HoldKeys(batch, d.table.Len()-before)
 }
 
 func (d *difference) Open() error {
 	d.close()
 	err := d.drain(d.right, func(batch *vector.Batch) error {
-		for _, id := range d.number(batch) {
+		ids, err := d.number(batch)
+		for _, id := range ids {
 			d.counts[id]++
 		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return err
@@ -85,8 +91,12 @@ func (d *difference) Next(int) (*vector.Batch, error) {
 		if batch == nil || err != nil {
 			return nil, err
 		}
+		ids, err := d.number(batch)
+		if err != nil {
+			return nil, err
+		}
 		d.rows = d.rows[:0]
-		for row, id := range d.number(batch) {
+		for row, id := range ids {
 			count := &d.counts[id]
 			if onRight := *count > 0; onRight == (d.kind == plan.Intersect || d.kind == plan.IntersectAll) {
 				d.rows = append(d.rows, int32(row))

@@ -18,6 +18,7 @@ type sort struct {
 	parallel bool
 
 	needed int
+	memory *Lease
 	main   *pile
 	sorted []int32 // The rows left to return.
 }
@@ -34,7 +35,7 @@ type pile struct {
 }
 
 func (b builder) sort(n *plan.Sort) Operator {
-	s := &sort{builder: b, node: n, input: b.build(n.Input), parallel: splittable(n)}
+	s := &sort{builder: b, node: n, input: b.build(n.Input), parallel: splittable(n), memory: b.lease()}
 	if s.main = s.newPile(); n.Under != nil {
 		s.under = b.span(n.Under)
 	}
@@ -47,6 +48,7 @@ func (s *sort) newPile() *pile {
 
 func (s *sort) close() {
 	s.main.rows.Clear()
+	s.memory.Release()
 	s.main.keys, s.main.cutoff, s.sorted = nil, nil, nil
 }
 
@@ -90,6 +92,9 @@ func (p *pile) add(batch *vector.Batch) error {
 	if p.cutoff == nil {
 		p.keys = append(p.keys, p.order.Strings(values, batch.Rows)...)
 		p.rows.Append(batch)
+		if err := p.of.memory.Hold(batch, 1+len(values)); err != nil {
+			return err
+		}
 	} else if rows := p.order.Before(values, p.cutoff); len(rows) > 0 {
 		for _, row := range rows {
 			p.keys = append(p.keys, codec.String(p.order.AppendKey(nil, values, int(row))))

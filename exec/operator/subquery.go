@@ -46,7 +46,7 @@ func (b builder) subquery(c expr.Compiler, e *plan.Expr) (expr.Evaluator, bool) 
 	if !outer.Empty() {
 		return s, false
 	}
-	set := &subquerySet{subquery: s, rows: b.newBatch(q.Query.Output()), partial: b.newBatch(q.Query.Output())}
+	set := &subquerySet{subquery: s, rows: b.newBatch(q.Query.Output()), partial: b.newBatch(q.Query.Output()), memory: b.lease()}
 	if left, right, rest := plan.EqualityKeys(q.Test.Conjuncts(), plan.SetOf(q.Operands...), plan.SetOf(q.Query.Output()...)); rest == nil {
 		set.probeKeys, set.rowKeys = new(c.Over(q.Operands).Keys(left)), c.Over(q.Query.Output()).Keys(right)
 	}
@@ -125,6 +125,7 @@ func (s *subquery) testAgainst(operands *vector.Batch, row int, batch *vector.Ba
 type subquerySet struct {
 	*subquery
 	loaded bool
+	memory *Lease
 	// partial holds the rows that have a NULL key, which no row equals but some may.
 	rows, partial *vector.Batch
 	probeKeys     *expr.Keys
@@ -145,8 +146,9 @@ func anyNull(keys []*vector.Vector, row int) bool {
 }
 
 func (s *subquerySet) add(batch *vector.Batch) error {
-	if s.rows.Append(batch); s.probeKeys == nil {
-		return nil
+	s.rows.Append(batch)
+	if err := s.memory.Hold(batch, 1); err != nil || s.probeKeys == nil {
+		return err
 	}
 	keys, err := s.rowKeys.Comparable(batch, nil)
 	if err != nil {

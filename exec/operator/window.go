@@ -19,7 +19,8 @@ type windowed struct {
 	partition, order expr.Order
 	functions        []*window.Function
 
-	held *vector.Batch
+	held   *vector.Batch
+	memory *Lease
 	// rangeKeys holds the value by which each held row is ordered, if a RANGE frame has an offset.
 	rangeKeys *vector.Batch
 	// A row's sort key starts with that of its partition, whose length is in prefixes.
@@ -38,7 +39,7 @@ func (b builder) window(n *plan.Window) Operator {
 	c := b.over(n.Input)
 	w := &windowed{
 		Program: b.Program, input: b.build(n.Input), partition: c.Order(plan.Ascending(n.Partition)), order: c.Order(n.Order),
-		held: b.newBatch(n.Input.Output()), rangeKeys: vector.NewBatch(nil),
+		held: b.newBatch(n.Input.Output()), rangeKeys: vector.NewBatch(nil), memory: b.lease(),
 	}
 	for _, call := range n.Calls {
 		w.functions = append(w.functions, window.Compile(c, n, call, b.query.Columns.Get(call.Col).Type))
@@ -51,6 +52,7 @@ func (b builder) window(n *plan.Window) Operator {
 
 func (w *windowed) close() {
 	w.held.Clear()
+	w.memory.Release()
 	w.rangeKeys.Clear()
 	w.keys, w.prefixes, w.sorted, w.rows, w.out = nil, nil, nil, window.Rows{}, vector.Batch{}
 	w.slicer.load(nil)
@@ -80,6 +82,9 @@ func (w *windowed) add(batch *vector.Batch) error {
 		return err
 	}
 	values, err := w.order.Eval(batch, nil)
+	if err == nil {
+		err = w.memory.Hold(batch, 2+len(w.functions))
+	}
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,8 @@ type List[V any] struct {
 	height atomic.Int32
 	index  atomic.Pointer[index[V]]
 	nodes  int
+	// tail holds the last node of each level. Most keys rise, and go after it.
+	tail [maxHeight]*Node[V]
 }
 
 // New returns an empty list.
@@ -109,11 +111,13 @@ func (l *List[V]) Before(key string) *Node[V] {
 
 // Insert returns the node with this key, adding it if need be. Only the writer may call it.
 func (l *List[V]) Insert(key string) *Node[V] {
-	if n := l.Find(key); n != nil {
-		return n
+	path := l.tail
+	if path[0] == nil || key <= path[0].Key {
+		if n := l.Find(key); n != nil {
+			return n
+		}
+		l.descend(key, &path)
 	}
-	var path [maxHeight]*Node[V]
-	l.descend(key, &path)
 	n := &Node[V]{prefix: codec.IntOfKey(key), Key: key}
 	height := min(1+bits.TrailingZeros32(rand.Uint32())/2, maxHeight)
 	if height > 1 {
@@ -126,7 +130,9 @@ func (l *List[V]) Insert(key string) *Node[V] {
 			l.height.Store(int32(level + 1))
 		}
 		n.link(level).Store(before.link(level).Load())
-		before.link(level).Store(n)
+		if before.link(level).Swap(n) == nil {
+			l.tail[level] = n
+		}
 	}
 	l.note(n)
 	return n

@@ -17,6 +17,7 @@ func (o *optimizer) planGrouping(n *plan.Aggregate) {
 	}
 	o.groupDistinctValues(n)
 	o.findDependentKeys(n)
+	defer o.hint()()
 	if keys := n.Compared(); keys != nil && o.rows(n.Input) > manyGroups && o.groups(n.Input, keys) > manyGroups {
 		n.Partitioned = len(keys) > 1 || !o.dense(keys[0])
 	}

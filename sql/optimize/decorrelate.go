@@ -85,11 +85,22 @@ func (o *optimizer) probe(n plan.Node, conditions []*plan.Expr) plan.Node {
 		}
 		return ok
 	})
-	if probe.Keys == nil || !plan.Outer(n).Empty() || plan.Volatile(n) || o.indexed(probe.Keys, restrictionsOf(local, own)) {
+	if probe.Keys == nil || !plan.Outer(n).Empty() || plan.Volatile(n) || o.indexed(probe.Keys, restrictionsOf(local, own)) && !o.calledOften(n) {
 		return nil
 	}
 	probe.Input = o.push(n, local)
 	return o.filter(probe, correlated)
+}
+
+// calledOften reports whether hashing n once costs less than a lookup for each row of the enclosing query.
+func (o *optimizer) calledOften(n plan.Node) bool {
+	const hashCost = 20
+	if o.caller == nil || len(o.caller.Inputs()) != 1 {
+		return false
+	}
+	defer o.hint()()
+	runs := o.rows(*o.caller.Inputs()[0])
+	return runs > smallRows && runs*seekCost > hashCost*o.rows(n)
 }
 
 // indexed reports whether an index leads to the rows with some value of one of the keys, given other restrictions.

@@ -44,7 +44,11 @@ type optimizer struct {
 	implied map[*plan.Expr]bool
 	// absorbed has the conditions that each scan applies itself, from when its access path is chosen.
 	absorbed map[*plan.Scan][]*plan.Expr
-	planned  map[*plan.Subquery]bool
+	// caller is the node whose subquery is being planned, if any.
+	caller plan.Node
+	// hinting means that estimates now serve a choice that is cheap to get wrong, and so need pin no literal.
+	hinting bool
+	planned map[*plan.Subquery]bool
 }
 
 // Query optimizes a query in place. With estimate set, it also fills in its Estimates.
@@ -127,8 +131,10 @@ func (o *optimizer) finish(n plan.Node, wanted float64) plan.Node {
 		*input = o.finish(*input, passedOn)
 	}
 	subqueries(n, func(q *plan.Subquery) {
-		if !o.planned[q] {
+		if enclosing := o.caller; !o.planned[q] {
+			o.caller = n
 			o.planned[q], q.Query = true, o.plan(q.Query)
+			o.caller = enclosing
 		}
 	})
 	switch node := n.(type) {

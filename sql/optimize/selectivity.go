@@ -50,6 +50,13 @@ func (o *optimizer) share(conditions []*plan.Expr, n plan.Node) float64 {
 	return share * guess(append(guessed, tried...), own)
 }
 
+// hint sets hinting, until what it returns is called.
+func (o *optimizer) hint() (restore func()) {
+	before := o.hinting
+	o.hinting = true
+	return func() { o.hinting = before }
+}
+
 // testable reports whether a condition can be evaluated now, on nothing but a row.
 func testable(c *plan.Expr, own plan.Set) bool {
 	return copyable(c) && c.Refs().Within(own) &&
@@ -66,7 +73,7 @@ func (o *optimizer) sample(scan *plan.Scan, conditions []*plan.Expr) (share floa
 	for i, id := range cols {
 		stored[i] = o.origins[id].stored
 	}
-	if share, ok = o.stats.Passing(scan.Table, cols, stored, conditions); ok && o.stats.Rows(scan.Table) >= pinnedRows {
+	if share, ok = o.stats.Passing(scan.Table, cols, stored, conditions); ok && !o.hinting && o.stats.Rows(scan.Table) >= pinnedRows {
 		all.Pin()
 	}
 	return share, ok

@@ -1,0 +1,77 @@
+package operator
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/tarn/tarn/kv/vector"
+	"github.com/tarn/tarn/sql/pgerror"
+)
+
+// A Budget bounds the memory in which all statements together hold rows. The nil Budget has no bound.
+type Budget struct {
+	LimitBytes int64
+	usedBytes  atomic.Int64
+}
+
+// spare is how much an operator may use, unaccounted, to be faster.
+func (b *Budget) spare() int64 {
+	if b == nil {
+		return math.MaxInt64
+	}
+	return b.LimitBytes / 16
+}
+
+// A Lease is one holder's part of a budget. It counts whole megabytes only, so small statements never touch the budget.
+type Lease struct {
+	Budget *Budget
+	bytes  atomic.Int64
+}
+
+const (
+	leaseStep = 1 << 20
+	// keyBytes is about what a row costs in a hash table or a sort, for each key.
+	keyBytes = 48
+)
+
+var errOutOfMemory = pgerror.New(pgerror.OutOfMemory, "out of memory").
+	WithDetail("The running statements need more than their share of the server's memory.").
+	WithHint("Select fewer rows or columns, or start the server with a larger --memory.")
+
+// Hold accounts for a copy of some rows, in vectors that grow by doubling, and for so many keys to each.
+func (l *Lease) Hold(rows *vector.Batch, keys int) error {
+	return l.grow(2*rows.Size() + keys*keyBytes*rows.Rows)
+}
+
+// HoldKeys accounts for some of a batch's rows having become keys of a hash table.
+func (l *Lease) HoldKeys(of *vector.Batch, rows int) error {
+	if rows == 0 {
+		return nil
+	}
+	return l.grow(rows * (of.Size()/of.Rows + len(of.Cols)*keyBytes))
+}
+
+func (l *Lease) grow(bytes int) error {
+	now := l.bytes.Add(int64(bytes))
+	steps := now/leaseStep - (now-int64(bytes))/leaseStep
+	if steps != 0 && l.Budget != nil && l.Budget.usedBytes.Add(steps*leaseStep) > l.Budget.LimitBytes && steps > 0 {
+		return errOutOfMemory
+	}
+	return nil
+}
+
+// Release gives back all that is held.
+func (l *Lease) Release() {
+	if bytes := l.bytes.Load(); bytes != 0 {
+		_ = l.grow(int(-bytes)) // Shrinking never fails.
+	}
+}
+
+func (l *Lease) close() { l.Release() }
+
+// lease returns one that lasts until its holder releases it, or the execution ends.
+func (p *Program) lease() *Lease {
+	l := &Lease{Budget: p.Budget}
+	p.closers = append(p.closers, l)
+	return l
+}
