@@ -131,7 +131,7 @@ var _ = declare(2606, "pg_constraint", `oid oid, conname name, connamespace oid,
 			}
 			deferrable, deferred := c.timing()
 			emit(c.OID, c.Name, c.Parent, c.kind(), deferrable, deferred, !key.NotValid && (c.check == nil || !c.check.NotValid),
-				table, domain, index, key.Parent, key.OnUpdate, key.OnDelete, c.matchType(), c.check == nil,
+				table, domain, index, key.Parent, key.OnUpdate, key.OnDelete, c.matchType(), c.check == nil || c.check.NoInherit,
 				c.columns(), key.ParentColumns, key.DeleteSets, when(c.check != nil, tree{kind: checkTree, object: c.OID}.String()))
 		}
 		return nil

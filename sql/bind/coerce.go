@@ -34,7 +34,11 @@ func (b *binder) convert(e *plan.Expr, to *types.Type, typmod int32, context bui
 	from := e.Type
 	switch {
 	case to == types.Any:
-		return b.resolveUnknown(e)
+		resolved := b.resolveUnknown(e)
+		if b.reading != nil {
+			delete(b.reading.Typed, e) // Its place asks for no type, so it is printed with none.
+		}
+		return resolved
 	case types.Same(from, to):
 		return b.fit(e, typmod, context)
 	case to.Base != nil:

@@ -183,8 +183,10 @@ type Check struct {
 	Name string
 	Expr *Source
 	// NotValid means that values older than the constraint may fail it.
-	NotValid bool   `json:",omitempty"`
-	Comment  string `json:",omitempty"`
+	NotValid bool `json:",omitempty"`
+	// NoInherit is kept only to be listed.
+	NoInherit bool   `json:",omitempty"`
+	Comment   string `json:",omitempty"`
 }
 
 // A Sequence is the options of a sequence. Its value is not in the catalog.

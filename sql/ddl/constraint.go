@@ -77,7 +77,7 @@ func (a *alteration) addCheck(c *pg.Constraint) {
 		name = chooseName(r.Name, detail, "check", a.isFreeConstraint)
 	}
 	a.requireFreeConstraint(name)
-	r.Checks = append(r.Checks, catalog.Check{OID: a.NewOIDs(1), Name: name, Expr: expr, NotValid: c.SkipValidation && a.old != nil})
+	r.Checks = append(r.Checks, catalog.Check{OID: a.NewOIDs(1), Name: name, Expr: expr, NoInherit: c.IsNoInherit, NotValid: c.SkipValidation && a.old != nil})
 }
 
 func keyWords(primary bool) string {

@@ -74,5 +74,5 @@ func deferral(deferrable, initially bool) string {
 // Check prints a CHECK constraint.
 func (s Style) Check(check *catalog.Check, use bind.Use) (string, error) {
 	condition, err := s.Expr(check.Expr, use)
-	return "CHECK (" + condition + ")" + only(check.NotValid, " NOT VALID"), err
+	return "CHECK (" + condition + ")" + only(check.NoInherit, " NO INHERIT") + only(check.NotValid, " NOT VALID"), err
 }

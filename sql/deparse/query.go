@@ -129,8 +129,12 @@ func (p *printer) outputs(n *pg.SelectStmt, names []string) (list []output) {
 		case steps != nil && steps[len(steps)-1].GetAStar() != nil:
 			list = append(list, p.fields(target.Val.GetAIndirection())...)
 		default:
+			text := p.unconverted(target.Val).text
+			if strings.HasSuffix(text, ".*") { // Without its cast, a whole row would be read back as its columns.
+				text += "::" + p.TypeName(p.Exprs[target.Val].Type)
+			}
 			list = append(list, output{
-				text: p.unconverted(target.Val).text, name: cmp.Or(target.Name, bind.ColumnName(target.Val), "?column?"),
+				text: text, name: cmp.Or(target.Name, bind.ColumnName(target.Val), "?column?"),
 				byPosition: target.Val.GetAConst() != nil || target.Val.GetTypeCast().GetArg().GetAConst() != nil,
 			})
 		}
