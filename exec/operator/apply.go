@@ -99,14 +99,14 @@ func (a *apply) Next(want int) (_ *vector.Batch, err error) {
 
 // pull takes the right side's next rows for the present left row.
 func (a *apply) pull(want int) error {
-	if a.kind >= plan.Semi {
+	if !a.kind.Pairs() {
 		want = 1
 	}
 	batch, err := a.right.Next(want)
 	if err != nil {
 		return err
 	}
-	a.matched, a.running = a.matched || batch != nil, batch != nil && a.kind < plan.Semi
+	a.matched, a.running = a.matched || batch != nil, batch != nil && a.kind.Pairs()
 	if a.running {
 		for i := range batch.Rows {
 			a.leftRows, a.rightRows = append(a.leftRows, int32(a.row)), append(a.rightRows, int32(a.found.Rows+i))

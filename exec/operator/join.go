@@ -6,175 +6,9 @@ import (
 
 	"github.com/tarn/tarn/exec/expr"
 	"github.com/tarn/tarn/exec/hashtable"
-	"github.com/tarn/tarn/kv/segment"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/plan"
 )
-
-// none ends a chain of rows, and stands for the missing side of an outer join's row.
-const none = -1
-
-// A joinTable is rows found by key. Once built it is only read, so workers share it.
-type joinTable struct {
-	*Program
-	input Operator
-	keys  expr.Keys
-	// lasting means that its rows are the same each time that the join is opened.
-	lasting, built bool
-
-	rows  *vector.Batch
-	index hashtable.Table
-	// first has the first row of each key, and next the following one of each row.
-	first, next []int32
-	// unique means that each row has a key of its own, whose id is so its position.
-	unique  bool
-	filters []*keyFilter
-	memory  *Lease
-}
-
-func (b builder) joinTable(n plan.Node, keys []*plan.Expr) *joinTable {
-	t := &joinTable{
-		Program: b.Program, input: b.build(n), keys: b.over(n).Keys(keys), rows: b.newBatch(n.Output()), memory: b.lease(),
-		lasting: plan.Outer(n).Empty() && plan.And(keys...).Refs().Within(plan.SetOf(n.Output()...)),
-	}
-	b.closers = append(b.closers, t)
-	return t
-}
-
-func (t *joinTable) close() {
-	t.rows.Clear()
-	t.memory.Release()
-	t.index, t.first, t.next, t.built = hashtable.Table{}, nil, nil, false
-	for _, f := range t.filters {
-		f.keys = nil
-	}
-}
-
-// build reports whether it had anything to do.
-func (t *joinTable) build() (fresh bool, err error) {
-	if t.built {
-		return false, nil
-	}
-	t.close()
-	if err := t.gather(t.input, t.add); err != nil {
-		return false, err
-	}
-	for _, f := range t.filters {
-		f.keys = segment.NewIntSet(t.rows.Cols[f.column])
-	}
-	if t.rows.Rows > 0 {
-		err = t.link()
-	}
-	t.built = err == nil
-	return true, err
-}
-
-func (t *joinTable) add(batch *vector.Batch) error {
-	t.rows.Append(batch)
-	return t.memory.Hold(batch, 1)
-}
-
-// link numbers the keys all at once, when their range is known, and chains the rows of each.
-func (t *joinTable) link() error {
-	keys, err := t.keys.Comparable(t.rows, nil)
-	if err != nil {
-		return err
-	}
-	t.next = t.index.Insert(keys, t.rows.Rows)
-	t.first, t.unique = slices.Repeat([]int32{none}, t.index.Len()), t.index.Len() == t.rows.Rows
-	for _, key := range keys {
-		for row, null := range key.Nulls {
-			if null {
-				t.next[row], t.unique = none, false // NULL equals nothing.
-			}
-		}
-	}
-	for row, id := range slices.Backward(t.next) {
-		if id != none {
-			t.next[row], t.first[id] = t.first[id], int32(row)
-		}
-	}
-	return t.Interrupted()
-}
-
-// heads replaces the ids of keys by their first rows.
-func (t *joinTable) heads(ids []int32) []int32 {
-	for i := 0; i < len(ids) && !t.unique; i++ {
-		if ids[i] != hashtable.Absent {
-			ids[i] = t.first[ids[i]]
-		}
-	}
-	return ids
-}
-
-// A pairing builds batches from pairs of a left and a right row.
-type pairing struct {
-	// from has, for each column, its position in the left batch, or the complement of that in the right.
-	from    []int
-	own     []*vector.Vector // The columns of out, where those are not the left batch's.
-	out     *vector.Batch
-	present []int32
-}
-
-func (b builder) pairing(cols []plan.ColumnID, n *plan.Join) pairing {
-	p := pairing{out: b.newBatch(cols)}
-	p.own = slices.Clone(p.out.Cols)
-	left, right := n.Left.Output(), n.Right.Output()
-	for _, id := range cols {
-		at := slices.Index(left, id)
-		if at < 0 {
-			at = ^slices.Index(right, id)
-		}
-		p.from = append(p.from, at)
-	}
-	return p
-}
-
-// gather takes a nil batch for a side that is missing from all pairs. With outer set, a right row may be none.
-func (p *pairing) gather(left, right *vector.Batch, leftRows, rightRows []int32, outer bool) *vector.Batch {
-	p.out.Rows = max(len(leftRows), len(rightRows))
-	missing, rows := outer && slices.Contains(rightRows, none), rightRows
-	if missing {
-		p.present = append(p.present[:0], rightRows...)
-		for i, row := range p.present {
-			p.present[i] = max(row, 0)
-		}
-		rows = p.present
-	}
-	whole := left != nil && isSequence(leftRows, left.Rows)
-	copy(p.out.Cols, p.own)
-	for i, at := range p.from {
-		switch col := p.out.Cols[i]; {
-		case at >= 0 && whole:
-			p.out.Cols[i] = left.Cols[at]
-		case at >= 0 && left != nil:
-			col.Gather(left.Cols[at], leftRows)
-		case at >= 0 || right.Rows == 0:
-			col.Fill(vector.Null, p.out.Rows)
-		default:
-			if col.Gather(right.Cols[^at], rows); missing {
-				nulls := col.NullFlags()
-				for i, row := range rightRows {
-					nulls[i] = nulls[i] || row == none
-				}
-				col.Const = false
-			}
-		}
-	}
-	return p.out
-}
-
-// isSequence reports whether rows is each of the first n, once.
-func isSequence(rows []int32, n int) bool {
-	if len(rows) != n {
-		return false
-	}
-	var strays int32
-	for i, row := range rows {
-		strays |= row ^ int32(i)
-	}
-	return strays == 0
-}
 
 // hashJoin streams the left side past a table of the right. With no keys, that is a nested loop.
 type hashJoin struct {
@@ -333,7 +167,7 @@ func (j *hashJoin) candidates(limit int) (left, right []int32) {
 			j.matched[j.row] = j.matched[j.row] || candidate != none
 			continue
 		}
-		if kind >= plan.RightSemi && j.condition.Empty() {
+		if kind.TestsRight() && j.condition.Empty() {
 			for ; candidate != none && !j.used[candidate]; candidate = next[candidate] {
 				j.used[candidate] = true
 			}
@@ -375,16 +209,16 @@ func (j *hashJoin) finishRows(from int) {
 			j.used[row] = true
 		}
 	}
-	if kind >= plan.RightSemi {
+	if kind.TestsRight() {
 		j.leftRows = j.leftRows[:0]
 	}
-	if kind == plan.Inner || kind == plan.Right || kind >= plan.RightSemi {
+	if kind == plan.Inner || kind == plan.Right || kind.TestsRight() {
 		return
 	}
 	for _, row := range j.leftRows {
 		j.matched[row] = true
 	}
-	if kind >= plan.Semi {
+	if !kind.Pairs() {
 		j.leftRows, j.rightRows = j.leftRows[:0], j.rightRows[:0]
 	}
 	left, right, pair := j.merged[0][:0], j.merged[1][:0], 0
@@ -398,42 +232,4 @@ func (j *hashJoin) finishRows(from int) {
 	}
 	left, right = append(left, j.leftRows[pair:]...), append(right, j.rightRows[pair:]...)
 	j.merged, j.leftRows, j.rightRows = [2][]int32{j.leftRows, j.rightRows}, left, right
-}
-
-// probe looks up one key in a table each time that it is opened.
-type probe struct {
-	table  *joinTable
-	values expr.Keys
-	prober hashtable.Prober
-	next   int32
-	rows   []int32
-	out    *vector.Batch
-}
-
-func (b builder) probe(n *plan.Probe) Operator {
-	return &probe{table: b.joinTable(n.Input, n.Keys), values: b.compiler.Over(nil).Keys(n.Values), out: b.newBatch(n.Output())}
-}
-
-func (p *probe) Open() error {
-	if fresh, err := p.table.build(); err != nil {
-		return err
-	} else if fresh {
-		p.prober.Forget()
-	}
-	key, err := p.values.Comparable(oneRow, nil)
-	if err == nil {
-		p.next = p.table.heads(p.prober.Find(&p.table.index, key, 1))[0]
-	}
-	return err
-}
-
-func (p *probe) Next(want int) (*vector.Batch, error) {
-	if p.next == none {
-		return nil, nil
-	}
-	for p.rows = p.rows[:0]; p.next != none && len(p.rows) < want; p.next = p.table.next[p.next] {
-		p.rows = append(p.rows, p.next)
-	}
-	p.out.Gather(p.table.rows, p.rows)
-	return p.out, p.table.Interrupted()
 }

@@ -38,7 +38,7 @@ func volatile(e *plan.Expr) bool {
 func copyable(e *plan.Expr) bool { return !e.HasSubquery() && !e.Volatile() }
 
 // trivial reports whether e costs nothing to evaluate.
-func trivial(e *plan.Expr) bool { return e.Bare().Op <= plan.OpParam }
+func trivial(e *plan.Expr) bool { return e.Bare().Leaf() }
 
 // large reports whether e has too many nodes to be copied freely.
 func large(e *plan.Expr) bool {

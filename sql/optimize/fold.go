@@ -42,7 +42,7 @@ func (o *optimizer) fold(e *plan.Expr, condition bool) (_ *plan.Expr, constant b
 		args[r.Operand] = plan.Call(r.Round, r.Round.Result, args[r.Operand])
 		e = plan.Call(compare.Func(r.Comparison), types.Bool, args...)
 	}
-	if e.Op <= plan.OpParam {
+	if e.Leaf() {
 		return e, e.Op == plan.OpConst
 	}
 	constants := make([]bool, 0, len(e.Args))

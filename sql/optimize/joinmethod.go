@@ -72,7 +72,7 @@ func (o *optimizer) joinByHashing(n *plan.Join) plan.Node {
 	}
 	n.LeftKeys, n.RightKeys, n.On = plan.EqualityKeys(n.On, outputOf(n.Left), outputOf(n.Right))
 	// A semi or anti join that tests many pairs gains by stopping at a left row's first match.
-	if swap && (n.Kind < plan.Semi || n.LeftKeys != nil && (n.On == nil || o.rows(n.Left) < fewMatches*o.groups(n.Left, n.LeftKeys))) {
+	if swap && (n.Kind.Pairs() || n.LeftKeys != nil && (n.On == nil || o.rows(n.Left) < fewMatches*o.groups(n.Left, n.LeftKeys))) {
 		n.Kind, n.Left, n.Right, n.LeftKeys, n.RightKeys = mirrored[n.Kind], n.Right, n.Left, n.RightKeys, n.LeftKeys
 	}
 	return n

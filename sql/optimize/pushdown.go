@@ -83,7 +83,7 @@ func (o *optimizer) pushThrough(n plan.Node, input *plan.Node, conditions []*pla
 func (o *optimizer) pushIntoBranches(n *plan.SetOp, conditions []*plan.Expr) plan.Node {
 	passing, staying := split(conditions, copyable)
 	for i, branch := range n.Branches {
-		if i > 0 && n.Kind >= plan.Except {
+		if i > 0 && (n.Kind == plan.Except || n.Kind == plan.ExceptAll) {
 			passing = nil // A row that fails may still equal one that passes, as 1.00 does 1.0.
 		}
 		d, own := define(n.Cols, o.columns.Refs(branch.Output())), slices.Clone(passing)
@@ -166,7 +166,7 @@ func reduceOuterJoin(n *plan.Join, above []*plan.Expr) {
 	padsLeft := n.Kind.PadsLeft() && padded(n.Left)
 	padsRight := n.Kind.PadsRight() && padded(n.Right)
 	switch {
-	case padsLeft && padsRight, n.Kind >= plan.Semi:
+	case padsLeft && padsRight, !n.Kind.Pairs():
 	case padsLeft:
 		n.Kind, n.Left, n.Right = plan.Left, n.Right, n.Left
 	case padsRight:

@@ -163,6 +163,9 @@ func (e *Expr) Bare() *Expr {
 	return e
 }
 
+// Leaf reports whether e is a column, a constant or a parameter.
+func (e *Expr) Leaf() bool { return e.Op == OpColumn || e.Op == OpConst || e.Op == OpParam }
+
 // Comparison returns which comparison e is, or 0.
 func (e *Expr) Comparison() builtin.Comparison {
 	if e.Op != OpCall || e.Func == nil {

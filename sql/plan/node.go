@@ -174,8 +174,14 @@ func (k JoinKind) PadsLeft() bool { return k == Right || k == Full }
 // PadsRight is PadsLeft for the other side.
 func (k JoinKind) PadsRight() bool { return k == Left || k == Full }
 
+// Pairs reports whether the join returns pairs of rows, and not those of one side that have or lack a match.
+func (k JoinKind) Pairs() bool { return k == Inner || k == Left || k == Right || k == Full }
+
+// TestsRight reports whether it returns just rows of the right side.
+func (k JoinKind) TestsRight() bool { return k == RightSemi || k == RightAnti }
+
 // SweepsRight reports whether the join ends by returning right rows, according to whether they have matched.
-func (k JoinKind) SweepsRight() bool { return k == Right || k == Full || k >= RightSemi }
+func (k JoinKind) SweepsRight() bool { return k == Right || k == Full || k.TestsRight() }
 
 func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
 
@@ -183,9 +189,9 @@ func (n *Join) Output() []ColumnID {
 	switch {
 	case n.Cols != nil:
 		return n.Cols
-	case n.Kind >= RightSemi:
+	case n.Kind.TestsRight():
 		return n.Right.Output()
-	case n.Kind >= Semi:
+	case !n.Kind.Pairs():
 		return n.Left.Output()
 	}
 	return slices.Concat(n.Left.Output(), n.Right.Output())
