@@ -35,10 +35,11 @@ type command struct {
 	Pgbench pgbenchSuite `embed:"" group:"Suite pgbench"`
 	GroupBy groupBySuite `embed:"" group:"Suite groupby"`
 	TPCH    tpchSuite    `embed:"" group:"Suite tpch"`
+	Clicks  clicksSuite  `embed:"" group:"Suite clicks"`
 }
 
 func (c *command) suites() map[string]suite {
-	return map[string]suite{"pgbench": &c.Pgbench, "groupby": &c.GroupBy, "tpch": &c.TPCH}
+	return map[string]suite{"pgbench": &c.Pgbench, "groupby": &c.GroupBy, "tpch": &c.TPCH, "clicks": &c.Clicks}
 }
 
 func main() {
