@@ -42,6 +42,12 @@ func (m *intMap) reserve() int32 {
 	return m.count - 1
 }
 
+func (m *intMap) empty() {
+	clear(m.direct)
+	clear(m.slots)
+	m.count = 0
+}
+
 // number is id for many keys. Its loops handle only the common cases.
 func (m *intMap) number(keys []int64, ids []int32, insert bool) {
 	keys = keys[:len(ids)]

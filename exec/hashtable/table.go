@@ -54,6 +54,21 @@ type translation struct {
 // Len is the number of keys.
 func (t *Table) Len() int { return t.count }
 
+// Empty forgets the keys, and keeps their memory for others like them.
+func (t *Table) Empty() {
+	for i := range t.columns {
+		c := &t.columns[i]
+		c.ints.empty()
+		clear(c.strings.slots)
+		c.strings.entries, c.null = c.strings.entries[:0], 0
+	}
+	for i := range t.pairs {
+		t.pairs[i].empty()
+	}
+	t.count = 0
+	t.prober.Forget()
+}
+
 // Insert returns the id of each row's key, adding those that are new. The result lasts until the next call.
 func (t *Table) Insert(keys []*vector.Vector, rows int) []int32 {
 	if t.columns == nil && len(keys) > 0 {

@@ -175,7 +175,22 @@ func (g *grouper) merge(other *grouper) error {
 
 func (a *aggregate) close() {
 	a.memory.Release()
-	for _, s := range a.main.sets {
+	a.main.free()
+}
+
+// empty forgets the groups, and keeps their memory for the next.
+func (g *grouper) empty() {
+	for _, s := range g.sets {
+		s.table.Empty()
+		s.values.Reset(0)
+		for _, state := range s.states {
+			state.reset(false)
+		}
+	}
+}
+
+func (g *grouper) free() {
+	for _, s := range g.sets {
 		s.table = hashtable.Table{}
 		for _, state := range s.states {
 			state.reset(s.values.Rows > vector.BatchRows)

@@ -17,9 +17,9 @@ type Budget struct {
 // spare is how much an operator may use, unaccounted, to be faster.
 func (b *Budget) spare() int64 {
 	if b == nil {
-		return math.MaxInt64
+		return math.MaxInt32
 	}
-	return b.LimitBytes / 16
+	return b.LimitBytes / 6
 }
 
 // A Lease is one holder's part of a budget. It counts whole megabytes only, so small statements never touch the budget.

@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -11,28 +10,32 @@ import (
 	"github.com/tarn/tarn/sql/plan"
 )
 
-// heldRowsPerPartition is how many rows all workers together hold for a partition before it groups them. The more, the
-// fewer times that its tables are brought into the processor's cache.
-const heldRowsPerPartition = 1 << 16
+// chunkRows is how many rows a worker gathers for a part before it hands them over.
+const chunkRows = 1024
 
 // partitioned is an aggregate of very many groups. It divides the rows by their keys, and groups each part by itself:
-// so its tables fit the cache, and no two workers hold the same group.
+// so its tables fit the processor's cache, and no two workers hold the same group. For as long as memory allows, the
+// rows wait, so that one part after another can be grouped in the same tables.
 type partitioned struct {
 	builder
-	node   *plan.Aggregate
-	input  Operator
-	parts  []*partition
-	memory *Lease
+	node         *plan.Aggregate
+	input        Operator
+	memory       *Lease
+	readerLeases []*Lease // Its own reader's first.
+	// compiling is held to make a grouper, which workers do only once a part has too many rows to keep waiting.
+	compiling sync.Mutex
+
+	parts []*partition
 	// taken counts the parts that its readers have started on.
 	taken atomic.Int32
-	partitionReader
+	*partitionReader
 }
 
 type partition struct {
 	sync.Mutex
-	groups *grouper
-	// waiting holds the rows that were left when the input ended.
-	waiting []*vector.Batch
+	groups       *grouper // Nil until some rows could not wait.
+	waiting      []*vector.Batch
+	waitingBytes int64
 }
 
 // A divider is one worker's share of the input.
@@ -40,26 +43,42 @@ type divider struct {
 	of          *partitioned
 	keys        expr.Keys
 	partitioner hashtable.Partitioner
-	held        [hashtable.Partitions]*vector.Batch
-	limit       int // Of the rows in each of held.
+	chunks      [hashtable.Partitions]*vector.Batch
 }
 
 func (b builder) partitioned(n *plan.Aggregate) Operator {
 	p := &partitioned{builder: b, node: n, input: b.build(n.Input), memory: b.lease()}
-	p.partitionReader = partitionReader{of: p, rows: groupReader{out: b.newBatch(n.Output())}}
+	p.partitionReader = p.newReader()
 	return p
+}
+
+func (p *partitioned) newGrouper(memory *Lease) *grouper {
+	p.compiling.Lock()
+	defer p.compiling.Unlock()
+	return p.grouper(p.node, memory)
+}
+
+func (p *partitioned) newReader() *partitionReader {
+	memory := &Lease{Budget: p.Budget}
+	p.readerLeases = append(p.readerLeases, memory)
+	return &partitionReader{of: p, own: p.newGrouper(memory), ownMemory: memory, rows: groupReader{out: p.newBatch(p.node.Output())}}
 }
 
 func (p *partitioned) close() {
 	p.parts, p.rows.groups = nil, nil
+	p.own.free()
 	p.memory.Release()
+	for _, lease := range p.readerLeases {
+		lease.Release()
+	}
+	p.readerLeases = p.readerLeases[:1]
 }
 
 func (p *partitioned) Open() error {
 	p.close()
 	p.taken.Store(0)
 	for range hashtable.Partitions {
-		p.parts = append(p.parts, &partition{groups: p.grouper(p.node, p.memory)})
+		p.parts = append(p.parts, new(partition))
 	}
 	var dividers []*divider
 	err := p.drainInParallel(p.input, func() func(*vector.Batch) error {
@@ -67,9 +86,9 @@ func (p *partitioned) Open() error {
 		return dividers[len(dividers)-1].add
 	})
 	for _, d := range dividers {
-		for i, rows := range d.held {
-			if rows != nil {
-				p.parts[i].waiting = append(p.parts[i].waiting, rows)
+		for i, chunk := range d.chunks {
+			if chunk != nil && chunk.Rows > 0 {
+				p.parts[i].waiting = append(p.parts[i].waiting, chunk)
 			}
 		}
 	}
@@ -81,45 +100,61 @@ func (d *divider) add(batch *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	if d.limit == 0 {
-		d.limit = int(min(heldRowsPerPartition, d.of.Budget.spare()/int64(hashtable.Partitions*(batch.Size()/batch.Rows+1)))) / d.of.Workers
-	}
 	for i, rows := range d.partitioner.Divide(keys, batch.Rows) {
-		if len(rows) == 0 {
+		chunk := d.chunks[i]
+		switch {
+		case len(rows) == 0:
 			continue
-		}
-		if d.held[i] == nil {
-			d.held[i] = vector.NewBatch(batch.Kinds())
-		}
-		if d.held[i].AppendRows(batch, rows); d.held[i].Rows >= d.limit {
-			if err := d.of.parts[i].add(d.held[i]); err != nil {
+		case chunk == nil:
+			chunk = vector.NewBatch(batch.Kinds())
+		case chunk.Rows+len(rows) > chunkRows:
+			if err := d.of.hand(d.of.parts[i], chunk); err != nil {
 				return err
 			}
-			d.held[i].Reset(0)
+			chunk = vector.NewBatch(batch.Kinds())
+			chunk.Reset(chunkRows) // It is likely to fill too.
+			chunk.Reset(0)
 		}
+		chunk.AppendRows(batch, rows)
+		d.chunks[i] = chunk
 	}
 	return nil
 }
 
-func (p *partition) add(rows *vector.Batch) error {
-	p.Lock()
-	defer p.Unlock()
-	if rows.Rows == 0 {
+// hand adds rows to a part.
+func (p *partitioned) hand(part *partition, rows *vector.Batch) error {
+	part.Lock()
+	defer part.Unlock()
+	part.waiting, part.waitingBytes = append(part.waiting, rows), part.waitingBytes+int64(rows.Size())
+	if part.waitingBytes < p.Budget.spare()/hashtable.Partitions {
 		return nil
 	}
-	return p.groups.add(rows)
+	if part.groups == nil {
+		part.groups = p.newGrouper(p.memory)
+	}
+	return part.groupWaiting(p.Program)
+}
+
+func (part *partition) groupWaiting(p *Program) error {
+	for _, rows := range part.waiting {
+		if err := part.groups.add(rows); err != nil {
+			return err
+		}
+	}
+	part.waiting, part.waitingBytes = nil, 0
+	return p.Interrupted()
 }
 
 func (p *partitioned) ways() (int, error) { return len(p.parts), nil }
 
-func (p *partitioned) split() Operator {
-	return &partitionReader{of: p, rows: groupReader{out: p.newBatch(p.node.Output())}}
-}
+func (p *partitioned) split() Operator { return p.newReader() }
 
 // A partitionReader finishes parts and returns their groups, one part after another.
 type partitionReader struct {
-	of   *partitioned
-	rows groupReader
+	of        *partitioned
+	own       *grouper
+	ownMemory *Lease
+	rows      groupReader
 }
 
 func (r *partitionReader) Open() error { return nil }
@@ -136,13 +171,15 @@ func (r *partitionReader) Next(want int) (*vector.Batch, error) {
 			return nil, nil
 		}
 		part := r.of.parts[i]
-		r.of.parts[i] = nil
-		for _, rows := range part.waiting {
-			if err := part.add(rows); err != nil {
-				return nil, err
-			}
+		if r.of.parts[i] = nil; part.groups == nil {
+			r.own.empty()
+			r.ownMemory.Release()
+			part.groups = r.own
 		}
-		if err := errors.Join(r.of.Interrupted(), part.groups.finish()); err != nil {
+		if err := part.groupWaiting(r.of.Program); err != nil {
+			return nil, err
+		}
+		if err := part.groups.finish(); err != nil {
 			return nil, err
 		}
 		r.rows.start(part.groups)

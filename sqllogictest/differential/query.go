@@ -2,6 +2,7 @@ package differential
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -198,9 +199,12 @@ func canonicalized(items []string, types []*sqlType) []string {
 	return results
 }
 
+// extremes finds the aggregates that PostgreSQL may read from an index.
+var extremes = regexp.MustCompile(`(min|max|bool_and|bool_or|every)\(`)
+
 // sorted orders a query by all of its columns, so that only identical rows tie, and appends limit.
 func (g *generator) sorted(q query, limit string) query {
-	if q = g.settled(q); !q.sortable || strings.HasSuffix(limit, "TIES") && (strings.Contains(q.sql, "min(") || strings.Contains(q.sql, "max(")) {
+	if q = g.settled(q); !q.sortable || strings.HasSuffix(limit, "TIES") && extremes.MatchString(q.sql) {
 		q = g.wrapped(q)
 	}
 	q.sql, q.sortable = q.sql+g.orderBy(g.rand.Perm(len(q.types)))+limit, false
