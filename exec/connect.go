@@ -29,8 +29,8 @@ type Login struct {
 	// Database may be empty for the default one.
 	Database string
 	Settings [][2]string
-	// Address is where it connects from, if that is known.
-	Address netip.AddrPort
+	// Address is where it connects from, and Server where to, if that is known.
+	Address, Server netip.AddrPort
 	// CanListen means that the front end passes on what arrives in the session's Mailbox.
 	CanListen bool
 }
@@ -85,7 +85,7 @@ func (e *Engine) newSession(login Login, client Client) (*Session, error) {
 		engine: e, client: client, user: login.User, secret: binary.BigEndian.Uint32(secret[:]), settings: values,
 		statements: map[string]*Statement{}, portals: map[string]*Portal{}, done: make(chan struct{}), canListen: login.CanListen,
 	}
-	s.activity.Client, s.activity.Start = login.Address, time.Now()
+	s.activity.Client, s.activity.Server, s.activity.Start = login.Address, login.Server, time.Now()
 	s.showState()
 	s.life, s.kill = context.WithCancelCause(context.Background())
 	s.ctx, s.cancel = context.WithCancelCause(s.life)

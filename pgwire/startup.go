@@ -62,6 +62,9 @@ func (c *conn) logIn(engine *exec.Engine, minorVersion uint16, pairs string) (er
 	if peer, ok := c.RemoteAddr().(*net.TCPAddr); ok {
 		login.Address = peer.AddrPort()
 	}
+	if local, ok := c.LocalAddr().(*net.TCPAddr); ok {
+		login.Server = local.AddrPort()
+	}
 	var extensions []string
 	for ; len(fields) > 2; fields = fields[2:] {
 		switch name, value := fields[0], fields[1]; {

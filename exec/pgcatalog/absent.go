@@ -43,6 +43,11 @@ var (
 		tginitdeferred bool, tgnargs int2, tgattr int2vector, tgargs bytea, tgqual text, tgoldtable name, tgnewtable name`, nil)
 	_ = declare(3466, "pg_event_trigger", `oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid, evtenabled char,
 		evttags text[]`, nil)
+	_ = declare(13438, "information_schema.triggers", `trigger_catalog name, trigger_schema name, trigger_name name,
+		event_manipulation varchar, event_object_catalog name, event_object_schema name, event_object_table name,
+		action_order int4, action_condition varchar, action_statement varchar, action_orientation varchar,
+		action_timing varchar, action_reference_old_table name, action_reference_new_table name,
+		action_reference_old_row name, action_reference_new_row name, created timestamptz`, nil)
 	_ = declare(12023, "pg_rules", `schemaname name, tablename name, rulename name, definition text`, nil)
 )
 

@@ -17,8 +17,8 @@ type Activity struct {
 	PID               int32
 	Database          oid
 	User, Application string
-	// Client is zero if it is not known, and so is a time.
-	Client                                           netip.AddrPort
+	// An end of the connection is zero if it is not known, and so is a time.
+	Client, Server                                   netip.AddrPort
 	Start, TransactionStart, QueryStart, StateChange time.Time
 	State, Query                                     string
 }
@@ -41,6 +41,29 @@ type Cursor struct {
 
 func timestamp(t time.Time) any { return when(!t.IsZero(), datetime.FromTime(t)) }
 
+func port(end netip.AddrPort) any { return when(end.IsValid(), end.Port()) }
+
+func (s scope) address(end netip.AddrPort) (any, error) {
+	if !end.IsValid() {
+		return nil, nil
+	}
+	inet, err := types.Inet.Parse(s.Values, end.Addr().Unmap().WithZone("").String())
+	return inet.Str, err
+}
+
+// activity is that of the session itself.
+func (s scope) activity() Activity {
+	for _, a := range s.Activities() {
+		if a.PID == s.PID() {
+			return a
+		}
+	}
+	return Activity{}
+}
+
+// serverStart is when the process began.
+var serverStart = time.Now()
+
 // maxQueryBytes is how much of a query pg_stat_activity shows.
 const maxQueryBytes = 1023
 
@@ -59,18 +82,15 @@ var _ = declare(12222, "pg_stat_activity", `datid oid, datname name, pid int4, l
 			if wait == nil {
 				wait = either(a.State == "active", []any{nil, nil}, []any{"Client", "ClientRead"})
 			}
-			var database, address, port any
+			var database any
 			if d := s.Path.Object(a.Database); d != nil {
 				database = d.Head().Name
 			}
-			if a.Client.IsValid() {
-				inet, err := types.Inet.Parse(s.Values, a.Client.Addr().Unmap().WithZone("").String())
-				if err != nil {
-					return err
-				}
-				address, port = inet.Str, a.Client.Port()
+			address, err := s.address(a.Client)
+			if err != nil {
+				return err
 			}
-			emit(a.Database, database, a.PID, a.User, a.Application, address, port, timestamp(a.Start), timestamp(a.TransactionStart),
+			emit(a.Database, database, a.PID, a.User, a.Application, address, port(a.Client), timestamp(a.Start), timestamp(a.TransactionStart),
 				timestamp(a.QueryStart), timestamp(a.StateChange), wait, a.State, strings.ToValidUTF8(a.Query[:min(len(a.Query), maxQueryBytes)], ""))
 		}
 		return nil

@@ -59,6 +59,11 @@ func sessionFuncs() []builtin.Func {
 		builtin.Fn("pg_blocking_pids(int4) int4[]", fact(func(s scope, args []datum) any {
 			return append([]int32{}, s.Blockers(int32(args[0].Int))...)
 		})).Volatile(),
+		builtin.Fn("inet_client_addr() inet", query(func(s scope, _ []datum) (any, error) { return s.address(s.activity().Client) })),
+		builtin.Fn("inet_server_addr() inet", query(func(s scope, _ []datum) (any, error) { return s.address(s.activity().Server) })),
+		builtin.Fn("inet_client_port() int4", fact(func(s scope, _ []datum) any { return port(s.activity().Client) })),
+		builtin.Fn("inet_server_port() int4", fact(func(s scope, _ []datum) any { return port(s.activity().Server) })),
+		builtin.Fn("pg_postmaster_start_time() timestamptz", always(timestamp(serverStart))),
 		builtin.Fn("pg_is_in_recovery() bool", always(false)),
 		builtin.Fn("pg_client_encoding() name", query(func(s scope, _ []datum) (any, error) { return s.show("client_encoding") })),
 		builtin.Fn("getdatabaseencoding() name", always(encodingName)),

@@ -119,6 +119,28 @@ var _ = declare(13411, "information_schema.table_constraints", `constraint_catal
 		return nil
 	})
 
+var _ = declare(13253, "information_schema.check_constraints", `constraint_catalog name, constraint_schema name,
+	constraint_name name, check_clause varchar`,
+	func(s scope, emit emitter) error {
+		for c := range s.constraints() {
+			if c.check != nil {
+				clause, err := s.style(false).Expr(c.check.Expr, s.useOf(c))
+				if err != nil {
+					return err
+				}
+				emit(s.fullName(&c), clause)
+			}
+		}
+		for _, r := range s.tablesAndViews() {
+			for _, c := range r.Columns {
+				if c.NotNull {
+					emit(s.fullName(notNull(r, c)), c.Name+" IS NOT NULL")
+				}
+			}
+		}
+		return nil
+	})
+
 var _ = declare(13329, "information_schema.key_column_usage", `constraint_catalog name, constraint_schema name,
 	constraint_name name, table_catalog name, table_schema name, table_name name, column_name name, ordinal_position int4,
 	position_in_unique_constraint int4`,

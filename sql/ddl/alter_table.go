@@ -15,7 +15,6 @@ import (
 
 // unbuiltActions names, by a word in its constant, each action of ALTER TABLE that is not built.
 var unbuiltActions = []struct{ word, feature string }{
-	{"Trig", "enabling or disabling a trigger"},
 	{"Rule", "enabling or disabling a rule"},
 	{"RowSecurity", "row-level security"},
 	{"Inherit", "table inheritance"},
@@ -238,6 +237,16 @@ func (a *alteration) checkHint(action *pg.AlterTableCmd, e entry) {
 		checkTablespace(action.Name)
 	case pg.AlterTableType_AT_SetAccessMethod:
 		checkTableMethod(action.Name)
+	case pg.AlterTableType_AT_EnableTrig, pg.AlterTableType_AT_EnableAlwaysTrig, pg.AlterTableType_AT_EnableReplicaTrig,
+		pg.AlterTableType_AT_DisableTrig:
+		failWith(pgerror.UndefinedObject, `trigger "%s" for table "%s" does not exist`, action.Name, a.table.Name)
+	case pg.AlterTableType_AT_DisableTrigAll:
+		if a.hasKeyTriggers() {
+			unsupported("disabling the checks of foreign or deferrable keys")
+		}
+	case pg.AlterTableType_AT_EnableTrigAll, pg.AlterTableType_AT_EnableTrigUser, pg.AlterTableType_AT_DisableTrigUser,
+		pg.AlterTableType_AT_DisableRowSecurity, pg.AlterTableType_AT_NoForceRowSecurity:
+		// Every table is already as these would leave it.
 	case pg.AlterTableType_AT_ChangeOwner, pg.AlterTableType_AT_DropOids:
 	default:
 		for _, unbuilt := range unbuiltActions {
@@ -247,4 +256,10 @@ func (a *alteration) checkHint(action *pg.AlterTableCmd, e entry) {
 		}
 		unsupported("this form of %s", a.result.Tag)
 	}
+}
+
+// hasKeyTriggers reports whether the table has a constraint that PostgreSQL enforces by triggers.
+func (a *alteration) hasKeyTriggers() bool {
+	return len(a.table.ForeignKeys) > 0 || len(a.catalog().ReferencesTo(a.table)) > 0 ||
+		slices.ContainsFunc(a.table.Indexes, func(index *catalog.Index) bool { return index.Deferrable })
 }
