@@ -13,7 +13,11 @@ import (
 
 func (d *definer) createExtension(n *pg.CreateExtensionStmt) {
 	available, database := extension.Named(n.Extname), d.path().Database.OID
-	if available == nil {
+	if n.Extname == "plpgsql" && n.IfNotExists {
+		// Every PostgreSQL database has it, so schema files name it whether or not they use it.
+		d.failOrSkip(true, pgerror.New(pgerror.FeatureNotSupported, `extension "plpgsql" is not available`))
+		return
+	} else if available == nil {
 		var names []string
 		for _, e := range extension.All {
 			names = append(names, e.Name)

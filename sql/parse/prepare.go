@@ -22,7 +22,7 @@ type shift struct{ from, by int32 }
 func (s *Script) prepare() (string, error) {
 	var out strings.Builder
 	var depth depthMeter
-	l, copied, numbered := lexer{text: s.Text}, 0, false
+	l, copied, numbered, previous := lexer{text: s.Text}, 0, false, ""
 	for t, ordinal := l.next(), 0; t.kind != endToken; t, ordinal = l.next(), ordinal+1 {
 		text, replacement := s.Text[t.start:t.end], ""
 		if !depth.add(t.kind, text) {
@@ -40,10 +40,10 @@ func (s *Script) prepare() (string, error) {
 				s.ParamNames = append(s.ParamNames, text[1:])
 			}
 			replacement = "$" + strconv.Itoa(1+slices.Index(s.ParamNames, text[1:]))
-		case t.kind == wordToken && strings.EqualFold(text, "user") && !isUserCommand(ordinal, s.Text[:t.start]):
+		case t.kind == wordToken && strings.EqualFold(text, "user") && !isUserKeyword(ordinal, previous):
 			replacement = `"user"`
 		}
-		if replacement != "" {
+		if previous = text; replacement != "" {
 			out.WriteString(s.Text[copied:t.start])
 			out.WriteString(replacement)
 			copied = t.end
@@ -65,13 +65,15 @@ func (s *Script) errorAt(t token, err *pgerror.Error) error {
 	return err
 }
 
-// isUserCommand tells the USER of CREATE, ALTER and DROP USER from a column of that name.
-func isUserCommand(ordinal int, before string) bool {
-	if ordinal != 1 {
-		return false
+// isUserKeyword tells the USER that is part of a command from a column of that name, by the token before it.
+func isUserKeyword(ordinal int, previous string) bool {
+	switch strings.ToLower(previous) {
+	case "create", "alter", "drop":
+		return ordinal == 1
+	case "overriding", "trigger":
+		return true
 	}
-	before = strings.ToLower(strings.TrimSpace(before))
-	return strings.HasSuffix(before, "create") || strings.HasSuffix(before, "alter") || strings.HasSuffix(before, "drop")
+	return false
 }
 
 // A depthMeter keeps an upper bound on the depth of the tree that a run of tokens can make.
