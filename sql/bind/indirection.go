@@ -66,7 +66,7 @@ func (b *binder) indirection(e *plan.Expr, path []*pg.Node) *plan.Expr {
 			if e, path = b.underlying(e), rest; e.Type == types.Name && len(run) == 1 && !run[0].IsSlice {
 				e = plan.Call(syntax.NameByte, types.Char, e, b.require(b.expr(run[0].Uidx), types.Int4, "a subscript"))
 			} else {
-				e = b.subscripts(e, run).read(e)
+				e = b.readUnlessNull(e, b.subscripts(e, run))
 			}
 			continue
 		}
@@ -106,6 +106,18 @@ type subscripting struct {
 func (s subscripting) read(container *plan.Expr) *plan.Expr {
 	return withTypmod(plan.Call(syntax.Named(s.name, s.reader), s.part, append([]*plan.Expr{container}, s.args...)...), container.Typmod)
 }
+
+// readUnlessNull leaves the subscripts of a NULL container unevaluated, so that they raise no error.
+func (b *binder) readUnlessNull(container *plan.Expr, s subscripting) *plan.Expr {
+	if !slices.ContainsFunc(s.args, func(arg *plan.Expr) bool { return arg.Contains(readsRow) && !arg.Leaf() }) {
+		return s.read(container)
+	}
+	return b.let(container, func(value *plan.Expr) *plan.Expr {
+		return withTypmod(plan.New(plan.OpCase, s.part, plan.IsNull(value), null(s.part), s.read(value)), container.Typmod)
+	})
+}
+
+func readsRow(e *plan.Expr) bool { return e.Op == plan.OpColumn || e.Subquery != nil }
 
 func (s subscripting) write(container, value *plan.Expr) *plan.Expr {
 	args := slices.Concat([]*plan.Expr{container}, s.args, []*plan.Expr{value})
