@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/sql/catalog"
 )
 
@@ -75,14 +76,75 @@ var _ = declare(2608, "pg_depend", `classid oid, objid oid, objsubid int4, refcl
 			}
 		}
 		for c := range s.constraints() {
-			if c.check != nil {
-				d.onNamesIn(c.check.Expr, pgConstraint, c.OID)
-			}
+			d.ofConstraint(c)
+		}
+		for table, index := range s.indexes() {
+			d.ofIndex(table, index)
 		}
 		return nil
 	}).kept()
 
 type dependencies struct{ emit emitter }
+
+// ofConstraint gives the ties by which a parallel restore waits for a constraint's rows and for the key that it refers to.
+func (d dependencies) ofConstraint(c constraint) {
+	if c.domain != nil {
+		d.emit(pgConstraint, c.OID, 0, pgType, c.domain.OID, 0, 'a')
+	} else {
+		d.onColumns(c.table.OID, c.columns(), pgConstraint, c.OID, 'a')
+	}
+	if c.check != nil {
+		d.onNamesIn(c.check.Expr, pgConstraint, c.OID)
+	}
+	if key := c.foreign; key != nil {
+		d.onColumns(key.Parent, key.ParentColumns, pgConstraint, c.OID, 'n')
+		d.emit(pgConstraint, c.OID, 0, pgClass, key.Index, 0, 'n')
+	}
+}
+
+func (d dependencies) ofIndex(table *catalog.Relation, index *catalog.Index) {
+	if index.Constraint {
+		d.emit(pgClass, index.OID, 0, pgConstraint, index.OID+1, 0, 'i')
+		return
+	}
+	var columns []schema.ColumnID
+	sources := []*catalog.Source{index.Predicate}
+	for _, part := range allParts(index) {
+		if sources = append(sources, part.Expr); part.Expr == nil {
+			columns = append(columns, part.Column)
+		}
+	}
+	for _, stored := range sources {
+		if stored != nil {
+			columns = append(columns, usedColumns(stored, table.OID)...)
+			d.onDefinitionsIn(stored, pgClass, index.OID)
+		}
+	}
+	d.onColumns(table.OID, columns, pgClass, index.OID, 'a')
+}
+
+// onColumns ties an object to some columns of a relation or, if there are none, to the whole of it.
+func (d dependencies) onColumns(relation oid, columns []schema.ColumnID, class, object oid, kind rune) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(columns))) {
+		d.emit(class, object, 0, pgClass, relation, id, kind)
+	}
+	if len(columns) == 0 {
+		d.emit(class, object, 0, pgClass, relation, 0, kind)
+	}
+}
+
+func usedColumns(stored *catalog.Source, relation oid) (ids []schema.ColumnID) {
+	for _, c := range stored.Columns[relation] {
+		if c.Used {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}
+
+func distinctOIDs(names map[string]oid) []oid {
+	return slices.Compact(slices.Sorted(maps.Values(names)))
+}
 
 // onType leaves out the built-in types, as PostgreSQL does.
 func (d dependencies) onType(t, class, object oid, column int) {
@@ -95,23 +157,21 @@ func (d dependencies) onNamesIn(stored *catalog.Source, class, object oid) {
 	if stored == nil {
 		return
 	}
-	distinct := func(names map[string]oid) []oid { return slices.Compact(slices.Sorted(maps.Values(names))) }
-	for _, r := range distinct(stored.Relations) {
-		used := slices.DeleteFunc(slices.Clone(stored.Columns[r]), func(c catalog.SourceColumn) bool { return !c.Used })
-		for _, c := range used {
-			d.emit(class, object, 0, pgClass, r, c.ID, 'n')
-		}
-		if len(used) == 0 {
-			d.emit(class, object, 0, pgClass, r, 0, 'n')
-		}
+	for _, r := range distinctOIDs(stored.Relations) {
+		d.onColumns(r, usedColumns(stored, r), class, object, 'n')
 	}
 	for _, key := range slices.Sorted(maps.Values(stored.GroupedBy)) {
 		d.emit(class, object, 0, pgConstraint, key+1, 0, 'n')
 	}
-	for _, e := range distinct(stored.Extensions) {
+	d.onDefinitionsIn(stored, class, object)
+}
+
+// onDefinitionsIn ties an object to the extensions and types that its SQL names.
+func (d dependencies) onDefinitionsIn(stored *catalog.Source, class, object oid) {
+	for _, e := range distinctOIDs(stored.Extensions) {
 		d.emit(class, object, 0, pgExtension, e, 0, 'n')
 	}
-	for _, t := range distinct(stored.Types) {
+	for _, t := range distinctOIDs(stored.Types) {
 		d.onType(t, class, object, 0)
 	}
 }
