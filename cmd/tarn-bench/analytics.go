@@ -77,7 +77,7 @@ func (a *analysis) measure(ctx context.Context, title string, cold bool) error {
 		}
 		workloads = append(workloads, w)
 	}
-	return a.table(unit{"ms, " + title, false}, []string{a.servers[0].Name, "DuckDB", "on Parquet"}, workloads)
+	return a.table(milliseconds.of(title), []string{a.servers[0].Name, "DuckDB", "on Parquet"}, workloads)
 }
 
 func (a *analysis) rows(ctx context.Context, engine int, sql string) ([][]string, error) {

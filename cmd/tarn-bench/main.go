@@ -7,7 +7,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"os/signal"
 	"slices"
@@ -19,9 +18,10 @@ import (
 	"github.com/tarn/tarn/sqllogictest/process"
 )
 
-// A suite is a group of measurements. Its fields are its flags.
-type suite interface {
-	run(ctx context.Context, b *bench) error
+// A suite is a group of measurements.
+type suite struct {
+	name string
+	run  func(ctx context.Context, b *bench) error
 }
 
 type command struct {
@@ -31,30 +31,44 @@ type command struct {
 	Postgres string   `type:"existingdir" placeholder:"DIR" help:"The folder of postgres, initdb and pgbench. By default it is found on PATH or where Debian puts it."`
 	Dir      string   `type:"existingdir" help:"Where to make the data folders. By default, the system's temporary folder."`
 	Rounds   int      `default:"3" help:"How often to repeat each measurement. The median is reported."`
+	Seconds  int      `default:"10" help:"Length of each timed run of transactions."`
+	Clients  []int    `default:"8,32" help:"Numbers of clients. A suite that needs only one number takes the first."`
 
-	Pgbench pgbenchSuite `embed:"" group:"Suite pgbench"`
+	Pgbench pgbenchSuite `embed:"" group:"Suites pgbench and pgbench-*"`
 	GroupBy groupBySuite `embed:"" group:"Suite groupby"`
 	TPCH    tpchSuite    `embed:"" group:"Suite tpch"`
 	Clicks  clicksSuite  `embed:"" group:"Suite clicks"`
 }
 
-func (c *command) suites() map[string]suite {
-	return map[string]suite{"pgbench": &c.Pgbench, "groupby": &c.GroupBy, "tpch": &c.TPCH, "clicks": &c.Clicks}
+func (c *command) suites() []suite {
+	return []suite{
+		{"pgbench", c.Pgbench.runHeadline},
+		{"pgbench-clients", c.Pgbench.runOtherClients},
+		{"pgbench-scales", c.Pgbench.runOtherScales},
+		{"pgbench-connect", c.Pgbench.runReconnecting},
+		{"groupby", c.GroupBy.run},
+		{"tpch", c.TPCH.run},
+		{"clicks", c.Clicks.run},
+	}
 }
 
 func main() {
 	var c command
-	all := slices.Sorted(maps.Keys(c.suites()))
+	var all []string
+	for _, s := range c.suites() {
+		all = append(all, s.name)
+	}
 	cli := kong.Parse(&c, kong.Description("Measures Tarn against a real PostgreSQL, and against the duckdb on PATH."), kong.Vars{"suites": strings.Join(all, ", ")})
 	if len(c.Suites) == 0 {
 		c.Suites = all
 	}
-	if c.Rounds < 1 {
-		cli.Fatalf("--rounds must be at least 1")
+	if c.Rounds < 1 || c.Seconds < 1 || len(c.Clients) == 0 {
+		cli.Fatalf("--rounds, --seconds and --clients must be at least 1")
 	}
 	cli.FatalIfErrorf(c.run())
 }
 
+// run goes on after a suite has failed, since the figures of the others are still worth having.
 func (c *command) run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -62,12 +76,21 @@ func (c *command) run() error {
 	if err != nil {
 		return err
 	}
-	for _, name := range c.Suites {
-		if err := c.runSuite(ctx, postgres, c.suites()[name]); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	var failed []string
+	for _, s := range c.suites() {
+		if !slices.Contains(c.Suites, s.name) || ctx.Err() != nil {
+			continue
+		}
+		fmt.Printf("\n== %s\n", s.name)
+		if err := c.runSuite(ctx, postgres, s); err != nil {
+			fmt.Fprintf(os.Stderr, "\n%s FAILED: %v\n", s.name, err)
+			failed = append(failed, s.name)
 		}
 	}
-	return nil
+	if len(failed) > 0 {
+		return fmt.Errorf("failed: %s", strings.Join(failed, ", "))
+	}
+	return ctx.Err()
 }
 
 // runSuite gives a suite new servers, so that no suite inherits another's data or background work.
@@ -77,24 +100,23 @@ func (c *command) runSuite(ctx context.Context, postgres process.Installation, s
 		return err
 	}
 	defer os.RemoveAll(root)
+	b := &bench{postgres: postgres, tarn: c.Tarn, rounds: c.Rounds, seconds: c.Seconds, clients: c.Clients, root: root}
 
-	var subject *server
+	settings := tuning(slices.Concat(c.Clients, c.Pgbench.OtherClients))
 	if c.Control {
-		subject, err = postgres.Start(ctx, "control", root, tuning(c.Pgbench.Clients)...)
+		b.servers[0], err = postgres.Start(ctx, "control", root, settings...)
 	} else {
-		subject, err = startTarn(ctx, c.Tarn, root)
+		b.servers[0], err = b.startTarn(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	defer subject.Stop()
-	baseline, err := postgres.Start(ctx, "PostgreSQL", root, tuning(c.Pgbench.Clients)...)
-	if err != nil {
+	defer b.servers[0].Stop()
+	if b.servers[1], err = postgres.Start(ctx, "PostgreSQL", root, settings...); err != nil {
 		return err
 	}
-	defer baseline.Stop()
+	defer b.servers[1].Stop()
 
-	b := &bench{servers: [2]*server{subject, baseline}, postgres: postgres, rounds: c.Rounds, root: root}
 	if err := b.describe(ctx); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -23,18 +24,22 @@ func tuning(clients []int) []string {
 	}
 }
 
-// startTarn starts a binary, or else one built from the current module, with its default settings.
-func startTarn(ctx context.Context, binary, root string) (*server, error) {
-	if binary == "" {
-		binary = filepath.Join(root, "tarn")
-		if _, err := process.Output(exec.CommandContext(ctx, "go", "build", "-o", binary, "github.com/tarn/tarn/cmd/tarn")); err != nil {
+// startTarn starts a server on a new, empty folder. Without flags it has its default settings.
+func (b *bench) startTarn(ctx context.Context, flags ...string) (*server, error) {
+	if b.tarn == "" {
+		b.tarn = filepath.Join(b.root, "tarn")
+		if _, err := process.Output(exec.CommandContext(ctx, "go", "build", "-o", b.tarn, "github.com/tarn/tarn/cmd/tarn")); err != nil {
 			return nil, err
 		}
+	}
+	folder, err := os.MkdirTemp(b.root, "tarn-")
+	if err != nil {
+		return nil, err
 	}
 	addresses, err := process.FreeAddresses(2)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(binary, "serve", filepath.Join(root, "tarn-data"), "--pg", addresses[0], "--addr", addresses[1])
-	return process.Launch(ctx, "Tarn", root, addresses[0], cmd)
+	args := append([]string{"serve", filepath.Join(folder, "data"), "--pg", addresses[0], "--addr", addresses[1]}, flags...)
+	return process.Launch(ctx, "Tarn", folder, addresses[0], exec.Command(b.tarn, args...))
 }

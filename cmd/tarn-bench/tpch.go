@@ -66,9 +66,8 @@ func (t *tpchSuite) run(ctx context.Context, b *bench) error {
 
 // loadTPCH copies the files into both servers, once, and compares the time and the space that it takes.
 func loadTPCH(ctx context.Context, b *bench) error {
-	once := *b
-	once.rounds = 1
-	err := once.compare(unit{"seconds", false}, workload{"COPY, with primary keys", func(i int) (float64, error) {
+	once := b.once()
+	err := once.compare(seconds, workload{"COPY, with primary keys", func(i int) (float64, error) {
 		s := b.servers[i]
 		if err := s.Conn.Exec(ctx, tpch.Schema()...); err != nil {
 			return 0, err
