@@ -24,3 +24,19 @@ func scanRow(ctx context.Context, conn *client.Conn, sql string, into ...*int64)
 	}
 	return nil
 }
+
+// An invariant is a query that counts the violations of a rule.
+type invariant struct{ rule, violations string }
+
+func checkInvariants(ctx context.Context, conn *client.Conn, invariants ...invariant) error {
+	for _, i := range invariants {
+		var violations int64
+		if err := scanRow(ctx, conn, i.violations, &violations); err != nil {
+			return err
+		}
+		if violations != 0 {
+			return fmt.Errorf("it does not hold that %s: got %d from %s", i.rule, violations, i.violations)
+		}
+	}
+	return nil
+}

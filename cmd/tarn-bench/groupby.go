@@ -35,11 +35,7 @@ var groupByQueries = []query{
 }
 
 func (g *groupBySuite) run(ctx context.Context, b *bench) error {
-	err := b.load(fmt.Sprintf("loading %d rows", g.Rows), func(s *server) error {
-		// The second CHECKPOINT writes out what VACUUM changed, so that it is not written during the measurements.
-		return s.Conn.Exec(ctx, createSales, fmt.Sprintf(fillSales, g.Rows), "CHECKPOINT", "VACUUM ANALYZE sales", "CHECKPOINT")
-	})
-	if err != nil {
+	if err := loadSales(ctx, b, g.Rows); err != nil {
 		return err
 	}
 
@@ -65,4 +61,13 @@ func (g *groupBySuite) run(ctx context.Context, b *bench) error {
 		workloads = append(workloads, workload{q.name, measure})
 	}
 	return b.compare(milliseconds, workloads...)
+}
+
+func loadSales(ctx context.Context, b *bench, rows int) error {
+	return b.load(fmt.Sprintf("loading %d rows", rows), func(s *server) error {
+		if err := s.Conn.Exec(ctx, createSales, fmt.Sprintf(fillSales, rows)); err != nil {
+			return err
+		}
+		return settle(ctx, s)
+	})
 }

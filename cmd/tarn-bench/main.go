@@ -34,10 +34,11 @@ type command struct {
 	Seconds  int      `default:"10" help:"Length of each timed run of transactions."`
 	Clients  []int    `default:"8,32" help:"Numbers of clients. A suite that needs only one number takes the first."`
 
-	Pgbench pgbenchSuite `embed:"" group:"Suites pgbench and pgbench-*"`
-	GroupBy groupBySuite `embed:"" group:"Suite groupby"`
-	TPCH    tpchSuite    `embed:"" group:"Suite tpch"`
-	Clicks  clicksSuite  `embed:"" group:"Suite clicks"`
+	Pgbench  pgbenchSuite  `embed:"" group:"Suites pgbench and pgbench-*"`
+	Sysbench sysbenchSuite `embed:"" group:"Suite sysbench"`
+	GroupBy  groupBySuite  `embed:"" group:"Suite groupby"`
+	TPCH     tpchSuite     `embed:"" group:"Suite tpch"`
+	Clicks   clicksSuite   `embed:"" group:"Suite clicks"`
 }
 
 func (c *command) suites() []suite {
@@ -46,6 +47,7 @@ func (c *command) suites() []suite {
 		{"pgbench-clients", c.Pgbench.runOtherClients},
 		{"pgbench-scales", c.Pgbench.runOtherScales},
 		{"pgbench-connect", c.Pgbench.runReconnecting},
+		{"sysbench", c.Sysbench.run},
 		{"groupby", c.GroupBy.run},
 		{"tpch", c.TPCH.run},
 		{"clicks", c.Clicks.run},

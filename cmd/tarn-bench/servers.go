@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,4 +43,26 @@ func (b *bench) startTarn(ctx context.Context, flags ...string) (*server, error)
 	}
 	args := append([]string{"serve", filepath.Join(folder, "data"), "--pg", addresses[0], "--addr", addresses[1]}, flags...)
 	return process.Launch(ctx, "Tarn", folder, addresses[0], exec.Command(b.tarn, args...))
+}
+
+// useReadCommitted sets the level of the sessions to come, since the servers' defaults differ.
+func useReadCommitted(ctx context.Context, s *server) error {
+	if err := s.Conn.Exec(ctx, "ALTER DATABASE postgres SET default_transaction_isolation = 'read committed'"); err != nil {
+		return err
+	}
+	conn, err := s.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	level, err := conn.Value(ctx, "SHOW transaction_isolation")
+	if err == nil && level != "read committed" {
+		return fmt.Errorf("a new session is at %s", level)
+	}
+	return err
+}
+
+// settle leaves a server no work to do in the background. The second CHECKPOINT writes out what VACUUM changed.
+func settle(ctx context.Context, s *server) error {
+	return s.Conn.Exec(ctx, "CHECKPOINT", "VACUUM ANALYZE", "CHECKPOINT")
 }

@@ -47,22 +47,27 @@ func Launch(ctx context.Context, name, root, address string, cmd *exec.Cmd) (*Se
 		_ = cmd.Wait() // The log says more than the exit status.
 		close(s.exited)
 	}()
-	if err := s.connect(ctx); err != nil {
+	if err := s.await(ctx); err != nil {
 		s.Stop()
 		return nil, s.Blame(err)
 	}
 	return s, nil
 }
 
-func (s *Server) connect(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
+// Connect opens another session, in the database postgres.
+func (s *Server) Connect(ctx context.Context) (*client.Conn, error) {
 	database, err := client.Locate(s.Address)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	return database.Connect(ctx)
+}
+
+func (s *Server) await(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
 	for {
-		if s.Conn, err = database.Connect(ctx); err == nil {
+		if s.Conn, err = s.Connect(ctx); err == nil {
 			return nil
 		}
 		select {
