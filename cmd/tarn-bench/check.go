@@ -40,3 +40,7 @@ func checkInvariants(ctx context.Context, conn *client.Conn, invariants ...invar
 	}
 	return nil
 }
+
+func hasRows(table string, rows int64) invariant {
+	return invariant{fmt.Sprintf("%s has %d rows", table, rows), fmt.Sprintf("SELECT count(*) - %d FROM %s", rows, table)}
+}

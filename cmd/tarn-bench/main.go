@@ -36,6 +36,7 @@ type command struct {
 
 	Pgbench  pgbenchSuite  `embed:"" group:"Suites pgbench and pgbench-*"`
 	Sysbench sysbenchSuite `embed:"" group:"Suite sysbench"`
+	TPCC     tpccSuite     `embed:"" group:"Suite tpcc"`
 	GroupBy  groupBySuite  `embed:"" group:"Suite groupby"`
 	TPCH     tpchSuite     `embed:"" group:"Suite tpch"`
 	Clicks   clicksSuite   `embed:"" group:"Suite clicks"`
@@ -48,6 +49,7 @@ func (c *command) suites() []suite {
 		{"pgbench-scales", c.Pgbench.runOtherScales},
 		{"pgbench-connect", c.Pgbench.runReconnecting},
 		{"sysbench", c.Sysbench.run},
+		{"tpcc", c.TPCC.run},
 		{"groupby", c.GroupBy.run},
 		{"tpch", c.TPCH.run},
 		{"clicks", c.Clicks.run},

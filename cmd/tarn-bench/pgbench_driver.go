@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -51,6 +52,16 @@ func (b *bench) drive(ctx context.Context, s *server, d drive) (o outcome, err e
 	}
 	o.log, err = readLogs(logs)
 	return o, err
+}
+
+// saveScript returns a file for pgbench's -f.
+func (b *bench) saveScript(text string) (string, error) {
+	file, err := os.CreateTemp(b.root, "*.sql")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(text)
+	return file.Name(), errors.Join(err, file.Close())
 }
 
 // A summary is what a load generator prints at its end.

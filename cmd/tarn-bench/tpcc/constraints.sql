@@ -1,0 +1,14 @@
+CREATE UNIQUE INDEX ON customer (c_w_id, c_d_id, c_number);
+CREATE INDEX ON customer (c_w_id, c_d_id, c_last, c_first);
+CREATE UNIQUE INDEX ON orders (o_w_id, o_d_id, o_number);
+CREATE INDEX ON orders (o_c_id, o_number);
+ALTER TABLE district ADD FOREIGN KEY (d_w_id) REFERENCES warehouse;
+ALTER TABLE customer ADD FOREIGN KEY (c_w_id, c_d_id) REFERENCES district;
+ALTER TABLE history ADD FOREIGN KEY (h_c_id) REFERENCES customer;
+ALTER TABLE history ADD FOREIGN KEY (h_w_id, h_d_id) REFERENCES district;
+ALTER TABLE stock ADD FOREIGN KEY (s_w_id) REFERENCES warehouse;
+ALTER TABLE stock ADD FOREIGN KEY (s_i_id) REFERENCES item;
+ALTER TABLE orders ADD FOREIGN KEY (o_c_id) REFERENCES customer;
+ALTER TABLE new_order ADD FOREIGN KEY (no_o_id) REFERENCES orders;
+ALTER TABLE order_line ADD FOREIGN KEY (ol_o_id) REFERENCES orders;
+ALTER TABLE order_line ADD FOREIGN KEY (ol_supply_w_id, ol_i_id) REFERENCES stock;
