@@ -64,11 +64,11 @@ func (a *analysis) measure(ctx context.Context, title string, cold bool) error {
 			}
 			start := time.Now()
 			got, err := a.rows(ctx, engine, q.sql)
-			took := time.Since(start)
+			took := millisecondsSince(start)
 			if err == nil && !slices.EqualFunc(got, want, func(x, y []string) bool { return slices.EqualFunc(x, y, sameValue) }) {
 				err = fmt.Errorf("the answers differ:\n got %.500s\nwant %.500s", fmt.Sprint(got), fmt.Sprint(want))
 			}
-			return took.Seconds() * 1000, err
+			return took, err
 		}}
 		for engine := 0; engine < 3 && !cold; engine++ {
 			if _, err := w.measure(engine); err != nil {

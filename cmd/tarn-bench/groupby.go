@@ -48,11 +48,11 @@ func (g *groupBySuite) run(ctx context.Context, b *bench) error {
 		measure := func(engine int) (float64, error) {
 			start := time.Now()
 			got, err := b.servers[engine].Conn.Rows(ctx, q.sql)
-			took := time.Since(start)
+			took := millisecondsSince(start)
 			if err == nil && !reflect.DeepEqual(got, want) {
 				err = fmt.Errorf("the answers to %s differ:\n got %.500s\nwant %.500s", q.sql, fmt.Sprintf("%s", got), fmt.Sprintf("%s", want))
 			}
-			return took.Seconds() * 1000, err
+			return took, err
 		}
 		// Giving the expected answer warmed the baseline's caches; this warms the other's.
 		if _, err := measure(0); err != nil {

@@ -34,12 +34,13 @@ type command struct {
 	Seconds  int      `default:"10" help:"Length of each timed run of transactions."`
 	Clients  []int    `default:"8,32" help:"Numbers of clients. A suite that needs only one number takes the first."`
 
-	Pgbench  pgbenchSuite  `embed:"" group:"Suites pgbench and pgbench-*"`
-	Sysbench sysbenchSuite `embed:"" group:"Suite sysbench"`
-	TPCC     tpccSuite     `embed:"" group:"Suite tpcc"`
-	GroupBy  groupBySuite  `embed:"" group:"Suite groupby"`
-	TPCH     tpchSuite     `embed:"" group:"Suite tpch"`
-	Clicks   clicksSuite   `embed:"" group:"Suite clicks"`
+	Pgbench   pgbenchSuite   `embed:"" group:"Suites pgbench, pgbench-* and mixed"`
+	Sysbench  sysbenchSuite  `embed:"" group:"Suite sysbench"`
+	TPCC      tpccSuite      `embed:"" group:"Suite tpcc"`
+	Endurance enduranceSuite `embed:"" group:"Suite endurance"`
+	GroupBy   groupBySuite   `embed:"" group:"Suite groupby"`
+	TPCH      tpchSuite      `embed:"" group:"Suite tpch"`
+	Clicks    clicksSuite    `embed:"" group:"Suite clicks"`
 }
 
 func (c *command) suites() []suite {
@@ -50,6 +51,8 @@ func (c *command) suites() []suite {
 		{"pgbench-connect", c.Pgbench.runReconnecting},
 		{"sysbench", c.Sysbench.run},
 		{"tpcc", c.TPCC.run},
+		{"endurance", c.Endurance.run},
+		{"mixed", c.Pgbench.runMixed},
 		{"groupby", c.GroupBy.run},
 		{"tpch", c.TPCH.run},
 		{"clicks", c.Clicks.run},

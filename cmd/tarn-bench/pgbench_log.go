@@ -64,3 +64,19 @@ func (log transactionLog) p99() float64 {
 	slices.Sort(latencies)
 	return latencies[(len(log)*99-1)/100].Seconds() * 1000
 }
+
+// outerTenths returns the shares of the transactions that ended in the first and in the last tenth of a run. It is told
+// the run's length, because a server that has stalled leaves nothing in the log.
+func (log transactionLog) outerTenths(length time.Duration) (first, last float64) {
+	earliest := slices.MinFunc(log, func(a, b transaction) int { return a.ended.Compare(b.ended) })
+	start := earliest.ended.Add(-earliest.latency)
+	for _, t := range log {
+		switch t.ended.Sub(start) / (length / 10) {
+		case 0:
+			first++
+		case 9:
+			last++
+		}
+	}
+	return first / float64(len(log)), last / float64(len(log))
+}

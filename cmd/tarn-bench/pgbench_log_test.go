@@ -29,3 +29,13 @@ func TestP99(t *testing.T) {
 	require.InDelta(t, 198, log.p99(), 1e-9)
 	require.InDelta(t, 200, log[:1].p99(), 1e-9)
 }
+
+func TestOuterTenths(t *testing.T) {
+	var log transactionLog
+	for _, second := range []int64{95, 1, 9, 10, 50, 89, 5, 101} {
+		log = append(log, transaction{latency: time.Second, ended: time.Unix(second, 0)})
+	}
+	first, last := log.outerTenths(100 * time.Second)
+	require.InDelta(t, 3.0/8, first, 1e-9)
+	require.InDelta(t, 1.0/8, last, 1e-9)
+}

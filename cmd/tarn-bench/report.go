@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 )
 
 // A unit is what a figure measures.
@@ -159,3 +160,5 @@ func geometricMean(ratios []float64) float64 {
 	}
 	return math.Exp(sum / float64(len(ratios)))
 }
+
+func millisecondsSince(start time.Time) float64 { return time.Since(start).Seconds() * 1000 }
