@@ -38,6 +38,8 @@ type command struct {
 	Sysbench  sysbenchSuite  `embed:"" group:"Suite sysbench"`
 	TPCC      tpccSuite      `embed:"" group:"Suite tpcc"`
 	Endurance enduranceSuite `embed:"" group:"Suite endurance"`
+	Moving    movingSuite    `embed:"" group:"Suite moving"`
+	Update    updateSuite    `embed:"" group:"Suite update"`
 	GroupBy   groupBySuite   `embed:"" group:"Suite groupby"`
 	TPCH      tpchSuite      `embed:"" group:"Suite tpch"`
 	Clicks    clicksSuite    `embed:"" group:"Suite clicks"`
@@ -53,6 +55,8 @@ func (c *command) suites() []suite {
 		{"tpcc", c.TPCC.run},
 		{"endurance", c.Endurance.run},
 		{"mixed", c.Pgbench.runMixed},
+		{"moving", c.Moving.run},
+		{"update", c.Update.run},
 		{"groupby", c.GroupBy.run},
 		{"tpch", c.TPCH.run},
 		{"clicks", c.Clicks.run},

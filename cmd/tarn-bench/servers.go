@@ -19,7 +19,8 @@ type server = process.Server
 func tuning(clients []int) []string {
 	workers := strconv.Itoa(max(2, runtime.NumCPU()))
 	return []string{
-		"fsync=on", "synchronous_commit=on", "shared_buffers=4GB", "work_mem=256MB", "max_wal_size=16GB", "checkpoint_timeout=1h",
+		"fsync=on", "synchronous_commit=on", "shared_buffers=4GB", "work_mem=256MB", "maintenance_work_mem=1GB",
+		"max_wal_size=16GB", "checkpoint_timeout=1h",
 		"max_worker_processes=" + strconv.Itoa(8+runtime.NumCPU()), "max_parallel_workers=" + workers, "max_parallel_workers_per_gather=" + workers,
 		"max_connections=" + strconv.Itoa(20+slices.Max(append([]int{80}, clients...))),
 	}
