@@ -48,8 +48,16 @@ func (a *analysis) startDucks(ctx context.Context, load []string) (stop func(), 
 	return stop, nil
 }
 
-// measure times the queries. Unless they are to run cold, each has first run once on every engine.
-func (a *analysis) measure(ctx context.Context, title string, cold bool) error {
+// A warmth says what precedes each timed query.
+type warmth int
+
+const (
+	warm            warmth = iota // The query has run once on every engine.
+	serverRestarted               // The DuckDBs stay running.
+	allRestarted
+)
+
+func (a *analysis) measure(ctx context.Context, title string, state warmth) error {
 	var workloads []workload
 	for _, q := range a.queries {
 		want, err := a.ducks[0].rows(q.sql)
@@ -57,20 +65,12 @@ func (a *analysis) measure(ctx context.Context, title string, cold bool) error {
 			return err
 		}
 		w := workload{q.name, func(engine int) (float64, error) {
-			if cold && engine == 0 {
-				if err := a.servers[0].Restart(ctx); err != nil {
-					return 0, err
-				}
+			if err := a.cool(ctx, engine, state); err != nil {
+				return 0, err
 			}
-			start := time.Now()
-			got, err := a.rows(ctx, engine, q.sql)
-			took := millisecondsSince(start)
-			if err == nil && !slices.EqualFunc(got, want, func(x, y []string) bool { return slices.EqualFunc(x, y, sameValue) }) {
-				err = fmt.Errorf("the answers differ:\n got %.500s\nwant %.500s", fmt.Sprint(got), fmt.Sprint(want))
-			}
-			return took, err
+			return timeAnswer(want, func() ([][]string, error) { return a.rows(ctx, engine, q.sql) })
 		}}
-		for engine := 0; engine < 3 && !cold; engine++ {
+		for engine := 0; engine < 3 && state == warm; engine++ {
 			if _, err := w.measure(engine); err != nil {
 				return fmt.Errorf("%s: %w", q.name, err)
 			}
@@ -80,11 +80,36 @@ func (a *analysis) measure(ctx context.Context, title string, cold bool) error {
 	return a.table(milliseconds.of(title), []string{a.servers[0].Name, "DuckDB", "on Parquet"}, workloads)
 }
 
+func (a *analysis) cool(ctx context.Context, engine int, state warmth) error {
+	switch {
+	case engine == 0 && state != warm:
+		return a.servers[0].Restart(ctx)
+	case state == allRestarted:
+		return a.ducks[engine-1].restart(ctx)
+	}
+	return nil
+}
+
 func (a *analysis) rows(ctx context.Context, engine int, sql string) ([][]string, error) {
 	if engine > 0 {
 		return a.ducks[engine-1].rows(sql)
 	}
-	raw, err := a.servers[0].Conn.Rows(ctx, sql)
+	return textRows(ctx, a.servers[0], sql)
+}
+
+// timeAnswer returns the milliseconds that it took to get the right answer.
+func timeAnswer(want [][]string, ask func() ([][]string, error)) (float64, error) {
+	start := time.Now()
+	got, err := ask()
+	took := millisecondsSince(start)
+	if err == nil && !slices.EqualFunc(got, want, func(x, y []string) bool { return slices.EqualFunc(x, y, sameValue) }) {
+		err = fmt.Errorf("the answers differ:\n got %.500s\nwant %.500s", fmt.Sprint(got), fmt.Sprint(want))
+	}
+	return took, err
+}
+
+func textRows(ctx context.Context, s *server, sql string) ([][]string, error) {
+	raw, err := s.Conn.Rows(ctx, sql)
 	rows := make([][]string, len(raw))
 	for i, row := range raw {
 		for _, value := range row {

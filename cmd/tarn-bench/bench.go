@@ -40,6 +40,13 @@ func (b *bench) load(what string, prepare func(*server) error) error {
 	return nil
 }
 
+// stopServers is for the suites that start Tarns of their own, and have no use for PostgreSQL.
+func (b *bench) stopServers() {
+	for _, s := range b.servers {
+		s.Stop()
+	}
+}
+
 // once is for measurements that take too long to repeat.
 func (b *bench) once() *bench {
 	once := *b

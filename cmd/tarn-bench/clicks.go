@@ -57,5 +57,5 @@ func (c *clicksSuite) run(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	return a.measure(ctx, "warm", false)
+	return a.measure(ctx, "warm", warm)
 }

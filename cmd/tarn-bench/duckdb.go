@@ -12,15 +12,16 @@ import (
 
 // A duck is a running DuckDB shell. Its answers come through a pipe, as a server's do through a socket.
 type duck struct {
-	cmd *exec.Cmd
-	in  io.WriteCloser
-	out *bufio.Scanner
+	database string
+	cmd      *exec.Cmd
+	in       io.WriteCloser
+	out      *bufio.Scanner
 }
 
 const endOfAnswer = "<end of answer>"
 
 func startDuck(ctx context.Context, database string) (*duck, error) {
-	d := &duck{cmd: exec.CommandContext(ctx, "duckdb", "-bail", "-list", "-noheader", "-nullvalue", "", database)}
+	d := &duck{database: database, cmd: exec.CommandContext(ctx, "duckdb", "-bail", "-list", "-noheader", "-nullvalue", "", database)}
 	out, outErr := d.cmd.StdoutPipe()
 	in, inErr := d.cmd.StdinPipe()
 	d.cmd.Stderr, d.in, d.out = d.cmd.Stdout, in, bufio.NewScanner(out)
@@ -44,4 +45,16 @@ func (d *duck) rows(statements ...string) (rows [][]string, err error) {
 	return nil, fmt.Errorf("DuckDB failed: %v", rows)
 }
 
-func (d *duck) stop() { _ = errors.Join(d.in.Close(), d.cmd.Wait()) } // Its folder is about to be deleted.
+// restart returns once the new shell answers, so that its start is not charged to a query.
+func (d *duck) restart(ctx context.Context) error {
+	d.stop()
+	again, err := startDuck(ctx, d.database)
+	if err != nil {
+		return err
+	}
+	*d = *again
+	_, err = d.rows("SELECT 1")
+	return err
+}
+
+func (d *duck) stop() { _ = errors.Join(d.in.Close(), d.cmd.Wait()) } // rows has reported any failure.

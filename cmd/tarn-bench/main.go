@@ -43,6 +43,8 @@ type command struct {
 	GroupBy   groupBySuite   `embed:"" group:"Suite groupby"`
 	TPCH      tpchSuite      `embed:"" group:"Suite tpch"`
 	Clicks    clicksSuite    `embed:"" group:"Suite clicks"`
+	Scale     scaleSuite     `embed:"" group:"Suites scale and memory"`
+	Startup   startupSuite   `embed:"" group:"Suite startup"`
 }
 
 func (c *command) suites() []suite {
@@ -60,6 +62,9 @@ func (c *command) suites() []suite {
 		{"groupby", c.GroupBy.run},
 		{"tpch", c.TPCH.run},
 		{"clicks", c.Clicks.run},
+		{"scale", c.Scale.runGrowth},
+		{"memory", c.Scale.runWithinBudget},
+		{"startup", c.Startup.run},
 	}
 }
 

@@ -32,21 +32,16 @@ func (t *tpchSuite) run(ctx context.Context, b *bench) error {
 	if err := loadTPCH(ctx, b); err != nil {
 		return err
 	}
-	a := &analysis{bench: b, tables: tpch.Tables}
-	for i, sql := range tpch.Queries() {
-		a.queries = append(a.queries, query{fmt.Sprint("Q", i+1), sql})
-	}
-	var load []string
-	for i, create := range tpch.Schema() {
-		load = append(load, primaryKeys.ReplaceAllString(create, ""),
-			fmt.Sprintf("COPY %s FROM '%s' (DELIMITER '|', HEADER false, QUOTE '')", tpch.Tables[i], tpch.Path(b.root, tpch.Tables[i])))
-	}
-	stop, err := a.startDucks(ctx, load)
+	a := &analysis{bench: b, tables: tpch.Tables, queries: tpchQueries(t.ScaleFactor)}
+	stop, err := a.startDucks(ctx, duckLoadsTPCH(b.root))
 	if err == nil {
-		err = a.measure(ctx, "first after a restart", true)
+		err = a.measure(ctx, "first after a restart, DuckDB running", serverRestarted)
 	}
 	if err == nil {
-		err = a.measure(ctx, "warm", false)
+		err = a.measure(ctx, "first after a restart of each", allRestarted)
+	}
+	if err == nil {
+		err = a.measure(ctx, "warm", warm)
 	}
 	if stop(); err != nil {
 		return err
@@ -61,25 +56,30 @@ func (t *tpchSuite) run(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	return a.measure(ctx, "warm, 1% updated", false)
+	return a.measure(ctx, "warm, 1% updated", warm)
+}
+
+func tpchQueries(scale float64) (queries []query) {
+	for i, sql := range tpch.Queries(scale) {
+		queries = append(queries, query{fmt.Sprint("Q", i+1), sql})
+	}
+	return queries
+}
+
+// duckLoadsTPCH returns the statements by which DuckDB reads the files in a folder.
+func duckLoadsTPCH(dir string) (load []string) {
+	for i, create := range tpch.Schema() {
+		load = append(load, primaryKeys.ReplaceAllString(create, ""),
+			fmt.Sprintf("COPY %s FROM '%s' (DELIMITER '|', HEADER false, QUOTE '')", tpch.Tables[i], tpch.Path(dir, tpch.Tables[i])))
+	}
+	return load
 }
 
 // loadTPCH copies the files into both servers, once, and compares the time and the space that it takes.
 func loadTPCH(ctx context.Context, b *bench) error {
 	once := b.once()
 	err := once.compare(seconds, workload{"COPY, with primary keys", func(i int) (float64, error) {
-		s := b.servers[i]
-		if err := s.Conn.Exec(ctx, tpch.Schema()...); err != nil {
-			return 0, err
-		}
-		start := time.Now()
-		for _, table := range tpch.Tables {
-			if err := b.copyInto(ctx, s, table+" FROM STDIN (DELIMITER '|')", tpch.Path(b.root, table)); err != nil {
-				return 0, err
-			}
-		}
-		took := time.Since(start)
-		return took.Seconds(), s.Conn.Exec(ctx, "CHECKPOINT")
+		return b.copyTPCH(ctx, b.servers[i], b.root)
 	}})
 	if err != nil {
 		return err
@@ -94,6 +94,21 @@ func loadTPCH(ctx context.Context, b *bench) error {
 	}})
 	b.servers[1].Stop() // Its background work must not disturb what follows.
 	return err
+}
+
+// copyTPCH makes the tables, and returns the seconds that it took to copy a folder's files into them.
+func (b *bench) copyTPCH(ctx context.Context, s *server, dir string) (float64, error) {
+	if err := s.Conn.Exec(ctx, tpch.Schema()...); err != nil {
+		return 0, err
+	}
+	start := time.Now()
+	for _, table := range tpch.Tables {
+		if err := b.copyInto(ctx, s, table+" FROM STDIN (DELIMITER '|')", tpch.Path(dir, table)); err != nil {
+			return 0, err
+		}
+	}
+	took := time.Since(start)
+	return took.Seconds(), s.Conn.Exec(ctx, "CHECKPOINT")
 }
 
 // copyInto sends a file through psql.

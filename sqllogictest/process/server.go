@@ -17,6 +17,7 @@ import (
 const (
 	startTimeout = time.Minute
 	stopTimeout  = time.Minute
+	pollInterval = 2 * time.Millisecond // Short enough to time a start by.
 	logTailBytes = 2000
 )
 
@@ -25,6 +26,7 @@ type Server struct {
 	Name    string
 	Address string
 	Conn    *client.Conn // To the database postgres.
+	Started time.Time
 	cmd     *exec.Cmd
 	exited  chan struct{}
 	logPath string
@@ -39,6 +41,7 @@ func Launch(ctx context.Context, name, root, address string, cmd *exec.Cmd) (*Se
 	}
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
+	s.Started = time.Now()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -75,7 +78,7 @@ func (s *Server) await(ctx context.Context) (err error) {
 			return errors.New("it exited before taking a connection")
 		case <-ctx.Done():
 			return err
-		case <-time.After(50 * time.Millisecond):
+		case <-time.After(pollInterval):
 		}
 	}
 }

@@ -7,6 +7,7 @@ package tpch
 
 import (
 	_ "embed"
+	"strconv"
 	"strings"
 )
 
@@ -23,8 +24,12 @@ var Tables = []string{"region", "nation", "supplier", "customer", "part", "parts
 // Schema returns the statements that make the tables.
 func Schema() []string { return statements(schema) }
 
-// Queries returns the queries in order.
-func Queries() []string { return statements(queries) }
+// Queries returns the queries in order. The specification divides Q11's fraction by the scale: with the fraction of
+// scale 1, it finds no rows at scale 10.
+func Queries(scale float64) []string {
+	fraction := strings.TrimRight(strconv.FormatFloat(0.0001/scale, 'f', 10, 64), "0")
+	return statements(strings.Replace(queries, "* 0.0001 ", "* "+fraction+" ", 1))
+}
 
 func statements(script string) []string {
 	return strings.Split(strings.TrimSuffix(strings.TrimSpace(script), ";"), ";\n")
