@@ -1,6 +1,10 @@
 package builtin
 
-import "github.com/tarn/tarn/kv/vector"
+import (
+	"slices"
+
+	"github.com/tarn/tarn/kv/vector"
+)
 
 // An Accumulator holds one aggregate's state for many groups, numbered from 0.
 type Accumulator interface {
@@ -36,6 +40,8 @@ type Fold[S any] struct {
 	Inexact bool
 	// Add must not keep args.
 	Add func(c *Call, state *S, args []Datum) error
+	// AddBatch, for a fold whose speed matters, stands in place of Add. It gets no row with a NULL argument.
+	AddBatch func(c *Call, states []S, groups []int32, args []*vector.Vector) error
 	// Merge is nil if the order of the input matters.
 	Merge  func(c *Call, state, other *S) error
 	Result func(c *Call, state *S) (Datum, error)
@@ -55,11 +61,16 @@ type folder[S any] struct {
 	fold   *Fold[S]
 	call   *Call
 	states []S
+	nulls  NullFilter
 }
 
 func (a *folder[S]) Resize(groups int) { a.states = ResizeStates(a.states, groups) }
 
 func (a *folder[S]) Add(groups []int32, args []*vector.Vector) error {
+	if a.fold.AddBatch != nil {
+		groups, args = a.nulls.Live(groups, args)
+		return a.fold.AddBatch(a.call, a.states, groups, args)
+	}
 	for i, group := range groups {
 		if row, anyNull := a.call.row(args, i); a.fold.KeepNulls || !anyNull {
 			if err := a.fold.Add(a.call, &a.states[group], row); err != nil {
@@ -77,7 +88,7 @@ func (a *folder[S]) Result(from, to int, out *vector.Vector) error {
 		if err != nil {
 			return err
 		}
-		out.Set(group-from, result)
+		Store(out, group-from, &result)
 	}
 	return nil
 }
@@ -92,4 +103,35 @@ func (a *mergingFolder[S]) Merge(groups []int32, other Accumulator) error {
 		}
 	}
 	return nil
+}
+
+// A NullFilter drops the rows of a batch that have a NULL argument, so that the loops after it need not look for them.
+type NullFilter struct {
+	skipped      vector.Vector // Only its NULL flags are used.
+	rows, groups []int32
+	args         []*vector.Vector
+}
+
+// Live returns the groups and the arguments of the other rows. They are valid until the next call.
+func (f *NullFilter) Live(groups []int32, args []*vector.Vector) ([]int32, []*vector.Vector) {
+	if !slices.ContainsFunc(args, (*vector.Vector).HasNulls) {
+		return groups, args
+	}
+	f.skipped.Reset(0)
+	for _, arg := range args {
+		f.skipped.AddNulls(arg)
+	}
+	rows, liveGroups, n := vector.Resize(f.rows, len(groups)), vector.Resize(f.groups, len(groups)), int64(0)
+	for i, null := range f.skipped.Nulls[:len(groups)] {
+		rows[n], liveGroups[n] = int32(i), groups[i]
+		n += vector.BoolInt(!null)
+	}
+	f.rows, f.groups = rows[:n], liveGroups[:n]
+	for i, arg := range args {
+		if i == len(f.args) {
+			f.args = append(f.args, vector.New(arg.Kind))
+		}
+		f.args[i].Gather(arg, f.rows)
+	}
+	return f.groups, f.args
 }

@@ -139,6 +139,10 @@ type Call struct {
 
 	bools  [][]bool // Scratch for boolean arguments and results.
 	datums []Datum  // Scratch for one row of arguments.
+	live   []int32  // Scratch for the rows that are not NULL.
+	buffer []byte   // Scratch for one result.
+	chunk  []byte   // Holds results up to used.
+	used   int
 }
 
 // Operator also makes f callable as an operator.

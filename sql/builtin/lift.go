@@ -6,7 +6,8 @@ import (
 )
 
 // The functions here lift a body over single values to one over vectors. All but Lenient are strict. A body is Pure
-// if it cannot fail, Try if it can, and With if it also needs its Call.
+// if it cannot fail, Try if it can, and With if it also needs its Call. Each has a loop of its own, since one that
+// wrapped another would cost a second call for each row.
 
 // Value is a Go type that a lifted body takes or returns.
 type Value interface{ vector.Value | bool }
@@ -71,15 +72,6 @@ func strict[R Value](kinds []vector.Kind, loop func(c *Call, args []*vector.Vect
 	}}
 }
 
-// poll looks for a cancellation every few rows, since a whole batch of large values can take minutes.
-func (c *Call) poll(row int) error {
-	const rowsPerPoll = 16
-	if row&(rowsPerPoll-1) != rowsPerPoll-1 || c.Interrupted == nil {
-		return nil
-	}
-	return c.Interrupted()
-}
-
 // With0 lifts a body of no arguments.
 func With0[R Value](f func(*Call) (R, error)) Impl {
 	return strict(nil, func(c *Call, _ []*vector.Vector, _ *vector.Vector, results []R) (err error) {
@@ -90,13 +82,22 @@ func With0[R Value](f func(*Call) (R, error)) Impl {
 	})
 }
 
+// lift1 makes a body of a loop over some live rows of one argument.
+func lift1[A, R Value](loop func(c *Call, live []int32, xs []A, results []R) error) Impl {
+	kinds := []vector.Kind{kindOf[A]()}
+	stride := rowsPerPoll(append(kinds, kindOf[R]()))
+	return strict(kinds, func(c *Call, args []*vector.Vector, out *vector.Vector, results []R) error {
+		xs := values[A](c, args[0], 0)
+		return c.eachStretch(out, stride, func(live []int32) error { return loop(c, live, xs, results) })
+	})
+}
+
 // With1 lifts a body of one argument that needs its Call.
 func With1[A, R Value](f func(*Call, A) (R, error)) Impl {
-	return strict([]vector.Kind{kindOf[A]()}, func(c *Call, args []*vector.Vector, out *vector.Vector, results []R) (err error) {
-		xs := values[A](c, args[0], 0)
-		for i := 0; i < len(results) && err == nil; i++ {
-			if err = c.poll(i); err == nil && !out.IsNull(i) {
-				results[i], err = f(c, xs[i])
+	return lift1(func(c *Call, live []int32, xs []A, results []R) (err error) {
+		for _, i := range live {
+			if results[i], err = f(c, xs[i]); err != nil {
+				break
 			}
 		}
 		return err
@@ -105,21 +106,42 @@ func With1[A, R Value](f func(*Call, A) (R, error)) Impl {
 
 // Try1 lifts a body of one argument that can fail.
 func Try1[A, R Value](f func(A) (R, error)) Impl {
-	return With1(func(_ *Call, x A) (R, error) { return f(x) })
+	return lift1(func(_ *Call, live []int32, xs []A, results []R) (err error) {
+		for _, i := range live {
+			if results[i], err = f(xs[i]); err != nil {
+				break
+			}
+		}
+		return err
+	})
 }
 
 // Pure1 lifts a body of one argument that cannot fail.
 func Pure1[A, R Value](f func(A) R) Impl {
-	return With1(func(_ *Call, x A) (R, error) { return f(x), nil })
+	return lift1(func(_ *Call, live []int32, xs []A, results []R) error {
+		for _, i := range live {
+			results[i] = f(xs[i])
+		}
+		return nil
+	})
+}
+
+// lift2 makes a body of a loop over some live rows of two arguments.
+func lift2[A, B, R Value](loop func(c *Call, live []int32, xs []A, ys []B, results []R) error) Impl {
+	kinds := []vector.Kind{kindOf[A](), kindOf[B]()}
+	stride := rowsPerPoll(append(kinds, kindOf[R]()))
+	return strict(kinds, func(c *Call, args []*vector.Vector, out *vector.Vector, results []R) error {
+		xs, ys := values[A](c, args[0], 0), values[B](c, args[1], 1)
+		return c.eachStretch(out, stride, func(live []int32) error { return loop(c, live, xs, ys, results) })
+	})
 }
 
 // With2 lifts a body of two arguments that needs its Call.
 func With2[A, B, R Value](f func(*Call, A, B) (R, error)) Impl {
-	return strict([]vector.Kind{kindOf[A](), kindOf[B]()}, func(c *Call, args []*vector.Vector, out *vector.Vector, results []R) (err error) {
-		xs, ys := values[A](c, args[0], 0), values[B](c, args[1], 1)
-		for i := 0; i < len(results) && err == nil; i++ {
-			if err = c.poll(i); err == nil && !out.IsNull(i) {
-				results[i], err = f(c, xs[i], ys[i])
+	return lift2(func(c *Call, live []int32, xs []A, ys []B, results []R) (err error) {
+		for _, i := range live {
+			if results[i], err = f(c, xs[i], ys[i]); err != nil {
+				break
 			}
 		}
 		return err
@@ -128,21 +150,42 @@ func With2[A, B, R Value](f func(*Call, A, B) (R, error)) Impl {
 
 // Try2 lifts a body of two arguments that can fail.
 func Try2[A, B, R Value](f func(A, B) (R, error)) Impl {
-	return With2(func(_ *Call, x A, y B) (R, error) { return f(x, y) })
+	return lift2(func(_ *Call, live []int32, xs []A, ys []B, results []R) (err error) {
+		for _, i := range live {
+			if results[i], err = f(xs[i], ys[i]); err != nil {
+				break
+			}
+		}
+		return err
+	})
 }
 
 // Pure2 lifts a body of two arguments that cannot fail.
 func Pure2[A, B, R Value](f func(A, B) R) Impl {
-	return With2(func(_ *Call, x A, y B) (R, error) { return f(x, y), nil })
+	return lift2(func(_ *Call, live []int32, xs []A, ys []B, results []R) error {
+		for _, i := range live {
+			results[i] = f(xs[i], ys[i])
+		}
+		return nil
+	})
+}
+
+// lift3 makes a body of a loop over some live rows of three arguments.
+func lift3[A, B, C, R Value](loop func(c *Call, live []int32, xs []A, ys []B, zs []C, results []R) error) Impl {
+	kinds := []vector.Kind{kindOf[A](), kindOf[B](), kindOf[C]()}
+	stride := rowsPerPoll(append(kinds, kindOf[R]()))
+	return strict(kinds, func(c *Call, args []*vector.Vector, out *vector.Vector, results []R) error {
+		xs, ys, zs := values[A](c, args[0], 0), values[B](c, args[1], 1), values[C](c, args[2], 2)
+		return c.eachStretch(out, stride, func(live []int32) error { return loop(c, live, xs, ys, zs, results) })
+	})
 }
 
 // With3 lifts a body of three arguments that needs its Call.
 func With3[A, B, C, R Value](f func(*Call, A, B, C) (R, error)) Impl {
-	return strict([]vector.Kind{kindOf[A](), kindOf[B](), kindOf[C]()}, func(c *Call, args []*vector.Vector, out *vector.Vector, results []R) (err error) {
-		xs, ys, zs := values[A](c, args[0], 0), values[B](c, args[1], 1), values[C](c, args[2], 2)
-		for i := 0; i < len(results) && err == nil; i++ {
-			if err = c.poll(i); err == nil && !out.IsNull(i) {
-				results[i], err = f(c, xs[i], ys[i], zs[i])
+	return lift3(func(c *Call, live []int32, xs []A, ys []B, zs []C, results []R) (err error) {
+		for _, i := range live {
+			if results[i], err = f(c, xs[i], ys[i], zs[i]); err != nil {
+				break
 			}
 		}
 		return err
@@ -151,49 +194,22 @@ func With3[A, B, C, R Value](f func(*Call, A, B, C) (R, error)) Impl {
 
 // Try3 lifts a body of three arguments that can fail.
 func Try3[A, B, C, R Value](f func(A, B, C) (R, error)) Impl {
-	return With3(func(_ *Call, x A, y B, z C) (R, error) { return f(x, y, z) })
+	return lift3(func(_ *Call, live []int32, xs []A, ys []B, zs []C, results []R) (err error) {
+		for _, i := range live {
+			if results[i], err = f(xs[i], ys[i], zs[i]); err != nil {
+				break
+			}
+		}
+		return err
+	})
 }
 
 // Pure3 lifts a body of three arguments that cannot fail.
 func Pure3[A, B, C, R Value](f func(A, B, C) R) Impl {
-	return With3(func(_ *Call, x A, y B, z C) (R, error) { return f(x, y, z), nil })
-}
-
-// Strict lifts a body over datums: one with many, variadic or polymorphic arguments, or that may return NULL.
-// The body must not keep args.
-func Strict(f func(c *Call, args []Datum) (Datum, error)) Impl { return byDatum(true, f) }
-
-// Lenient is Strict for a body that is also called with NULL arguments.
-func Lenient(f func(c *Call, args []Datum) (Datum, error)) Impl { return byDatum(false, f) }
-
-func byDatum(strict bool, f func(c *Call, args []Datum) (Datum, error)) Impl {
-	return Impl{Strict: strict, Scalar: func(c *Call, args []*vector.Vector, out *vector.Vector) error {
-		out.Reset(c.Rows)
-		for i := range c.Rows {
-			row, anyNull := c.row(args, i)
-			if strict && anyNull {
-				out.SetNull(i)
-				continue
-			}
-			result, err := f(c, row)
-			if err == nil {
-				err = c.poll(i)
-			}
-			if err != nil {
-				return err
-			}
-			out.Set(i, result)
+	return lift3(func(_ *Call, live []int32, xs []A, ys []B, zs []C, results []R) error {
+		for _, i := range live {
+			results[i] = f(xs[i], ys[i], zs[i])
 		}
 		return nil
-	}}
-}
-
-// row returns row i of args, in memory that the next call reuses.
-func (c *Call) row(args []*vector.Vector, i int) (row []Datum, anyNull bool) {
-	c.datums = vector.Resize(c.datums, len(args))
-	for j, arg := range args {
-		c.datums[j] = arg.Get(i)
-		anyNull = anyNull || c.datums[j].Null
-	}
-	return c.datums, anyNull
+	})
 }

@@ -37,7 +37,7 @@ func fillResults(from, to int, out *vector.Vector, result func(group int) (built
 		if err != nil {
 			return err
 		}
-		out.Set(group-from, value)
+		builtin.Store(out, group-from, &value)
 	}
 	return nil
 }
@@ -52,23 +52,10 @@ func resizeWith[S any](states []S, groups int, empty S) []S {
 	return states
 }
 
-// A nullFilter drops the NULL rows of a batch, so that the loops after it need not look for them.
-type nullFilter struct {
-	rows, groups []int32
-	values       vector.Vector
-}
+// A nullFilter is for the aggregates of one argument.
+type nullFilter struct{ nulls builtin.NullFilter }
 
-// live returns the rows of v that are not NULL, and their groups. They are valid until the next call.
-func (f *nullFilter) live(groups []int32, v *vector.Vector) ([]int32, *vector.Vector) {
-	if !v.HasNulls() {
-		return groups, v
-	}
-	rows, liveGroups, n := vector.Resize(f.rows, len(groups)), vector.Resize(f.groups, len(groups)), int64(0)
-	for i, null := range v.Nulls[:len(groups)] {
-		rows[n], liveGroups[n] = int32(i), groups[i]
-		n += vector.BoolInt(!null)
-	}
-	f.rows, f.groups, f.values.Kind = rows[:n], liveGroups[:n], v.Kind
-	f.values.Gather(v, f.rows)
-	return f.groups, &f.values
+func (f *nullFilter) live(groups []int32, args []*vector.Vector) ([]int32, *vector.Vector) {
+	groups, args = f.nulls.Live(groups, args)
+	return groups, args[0]
 }

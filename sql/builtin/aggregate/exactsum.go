@@ -97,7 +97,7 @@ func (a *exactSum) addOther(group int32, s decimalSum) {
 }
 
 func (a *exactSum) Add(groups []int32, args []*vector.Vector) error {
-	groups, v := a.live(groups, args[0])
+	groups, v := a.live(groups, args)
 	if len(groups) == 0 {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (d direction) accumulator(c *builtin.Call) builtin.Accumulator {
 	case typ.Kind() == vector.Int:
 		return &integerExtreme{flip: -vector.BoolInt(d == least)}
 	case typ.Kind() == vector.Float:
-		return &extreme[float64]{direction: d, values: vector.Values[float64], compare: vector.CompareFloats, datum: vector.FloatDatum}
+		return &floatExtreme{extreme[float64]{direction: d, compare: vector.CompareFloats, datum: vector.FloatDatum}}
 	case typ.Kind() == vector.Decimal:
 		return &decimalExtreme{extreme[decimal.Decimal]{direction: d, values: vector.Values[decimal.Decimal], compare: decimal.Decimal.Cmp, datum: vector.DecDatum}}
 	case typ.SortKey == nil:
@@ -59,7 +59,7 @@ func (a *integerExtreme) Resize(groups int) {
 }
 
 func (a *integerExtreme) Add(groups []int32, args []*vector.Vector) error {
-	groups, v := a.live(groups, args[0])
+	groups, v := a.live(groups, args)
 	best, xs, flip := a.best, v.Ints[:len(groups)], a.flip
 	if len(best) == 1 && len(xs) > 0 {
 		best[0] = candidate[int64]{max(best[0].value, greatestFlipped(xs, flip)), true}
@@ -72,11 +72,16 @@ func (a *integerExtreme) Add(groups []int32, args []*vector.Vector) error {
 }
 
 func greatestFlipped(xs []int64, flip int64) int64 {
-	best := int64(math.MinInt64)
-	for _, x := range xs {
-		best = max(best, x^flip)
+	// Four at a time, so that no comparison waits for the one before.
+	const none = math.MinInt64
+	var a, b, c, d int64 = none, none, none, none
+	for ; len(xs) >= 4; xs = xs[4:] {
+		a, b, c, d = max(a, xs[0]^flip), max(b, xs[1]^flip), max(c, xs[2]^flip), max(d, xs[3]^flip)
 	}
-	return best
+	for _, x := range xs {
+		a = max(a, x^flip)
+	}
+	return max(a, b, c, d)
 }
 
 func (a *integerExtreme) Merge(groups []int32, other builtin.Accumulator) error {
@@ -117,7 +122,7 @@ func (a *extreme[T]) offer(group int32, value T) {
 }
 
 func (a *extreme[T]) Add(groups []int32, args []*vector.Vector) error {
-	groups, v := a.live(groups, args[0])
+	groups, v := a.live(groups, args)
 	values := a.values(v)
 	for i, group := range groups {
 		a.offer(group, values[i])
@@ -144,6 +149,24 @@ func (a *extreme[T]) Result(from, to int, out *vector.Vector) error {
 	})
 }
 
+// A floatExtreme passes over the values that plainly lose, which are nearly all.
+type floatExtreme struct{ extreme[float64] }
+
+func (a *floatExtreme) Add(groups []int32, args []*vector.Vector) error {
+	groups, v := a.live(groups, args)
+	bests, xs, sign := a.best, v.Floats[:len(groups)], float64(a.direction)
+	for i, group := range groups {
+		if best := &bests[group]; !(xs[i]*sign < best.value*sign && best.seen) {
+			a.offer(group, xs[i])
+		}
+	}
+	return nil
+}
+
+func (a *floatExtreme) Merge(groups []int32, other builtin.Accumulator) error {
+	return a.extreme.Merge(groups, &other.(*floatExtreme).extreme)
+}
+
 // A decimalExtreme compares coefficients where it can.
 type decimalExtreme struct{ extreme[decimal.Decimal] }
 
@@ -152,7 +175,7 @@ func (a *decimalExtreme) Add(groups []int32, args []*vector.Vector) error {
 	if !scaled {
 		return a.extreme.Add(groups, args)
 	}
-	groups, v := a.live(groups, args[0])
+	groups, v := a.live(groups, args)
 	coefs, flip := v.Ints[:len(groups)], -vector.BoolInt(a.direction == least)
 	if len(a.best) == 1 && len(coefs) > 0 {
 		a.offer(0, decimal.New(greatestFlipped(coefs, flip)^flip, scale))

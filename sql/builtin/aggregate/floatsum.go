@@ -57,7 +57,7 @@ func (a *floatSum) Resize(groups int) {
 }
 
 func (a *floatSum) Add(groups []int32, args []*vector.Vector) error {
-	groups, v := a.live(groups, args[0])
+	groups, v := a.live(groups, args)
 	totals, xs, single := a.totals, v.Floats[:len(groups)], a.single
 	if len(totals) == 1 && !single {
 		sum := totals[0].sum

@@ -45,15 +45,24 @@ type sample struct {
 	sorted    *vector.Vector
 }
 
+// addToSamples copies each run of rows of one group at once, so it is fastest if the rows come group by group.
+func addToSamples(_ *builtin.Call, samples []sample, groups []int32, args []*vector.Vector) error {
+	for from, to := 0, 0; from < len(groups); from = to {
+		for to < len(groups) && groups[to] == groups[from] {
+			to++
+		}
+		s := &samples[groups[from]]
+		if s.sorted == nil {
+			*s = sample{args[0].Get(from), vector.New(args[1].Kind)}
+		}
+		s.sorted.AppendRange(args[1], from, to)
+	}
+	return nil
+}
+
 func percentile(pick func(sorted *vector.Vector, fraction float64) (builtin.Datum, error)) builtin.Impl {
 	return builtin.Fold[sample]{
-		Add: func(c *builtin.Call, s *sample, args []builtin.Datum) error {
-			if s.sorted == nil {
-				*s = sample{args[0], vector.New(c.Args[1].Kind())}
-			}
-			s.sorted.Append(args[1])
-			return nil
-		},
+		AddBatch: addToSamples,
 		Result: func(c *builtin.Call, s *sample) (builtin.Datum, error) {
 			at := func(fraction builtin.Datum) (builtin.Datum, error) {
 				if f := fraction.Float; f < 0 || f > 1 || math.IsNaN(f) {

@@ -7,12 +7,12 @@ import (
 
 func reductionFuncs() []builtin.Func {
 	var (
-		and = reduce(func(x, y builtin.Datum) builtin.Datum { return vector.IntDatum(x.Int & y.Int) })
-		or  = reduce(func(x, y builtin.Datum) builtin.Datum { return vector.IntDatum(x.Int | y.Int) })
-		xor = reduce(func(x, y builtin.Datum) builtin.Datum { return vector.IntDatum(x.Int ^ y.Int) })
+		and = reduce(func(x, y int64) int64 { return x & y })
+		or  = reduce(func(x, y int64) int64 { return x | y })
+		xor = reduce(func(x, y int64) int64 { return x ^ y })
 	)
 	funcs := []builtin.Func{
-		builtin.Fn("any_value(anyelement) anyelement", reduce(func(first, _ builtin.Datum) builtin.Datum { return first })),
+		builtin.Fn("any_value(anyelement) anyelement", firstValue.Impl()),
 		builtin.Fn("bool_and(bool) bool", and),
 		builtin.Fn("every(bool) bool", and),
 		builtin.Fn("bool_or(bool) bool", or),
@@ -23,18 +23,20 @@ func reductionFuncs() []builtin.Func {
 	return funcs
 }
 
-// reduce is the aggregate that combines its values two at a time.
-func reduce(combine func(x, y builtin.Datum) builtin.Datum) builtin.Impl {
-	type state = candidate[builtin.Datum]
-	add := func(s *state, value builtin.Datum) {
+// reduce is the aggregate that combines its integers two at a time.
+func reduce(combine func(x, y int64) int64) builtin.Impl {
+	type state = candidate[int64]
+	add := func(s *state, value int64) {
 		if s.seen {
 			value = combine(s.value, value)
 		}
 		*s = state{value, true}
 	}
 	return builtin.Fold[state]{
-		Add: func(_ *builtin.Call, s *state, args []builtin.Datum) error {
-			add(s, args[0])
+		AddBatch: func(_ *builtin.Call, states []state, groups []int32, args []*vector.Vector) error {
+			for i, x := range args[0].Ints[:len(groups)] {
+				add(&states[groups[i]], x)
+			}
 			return nil
 		},
 		Merge: func(_ *builtin.Call, s, other *state) error {
@@ -44,10 +46,32 @@ func reduce(combine func(x, y builtin.Datum) builtin.Datum) builtin.Impl {
 			return nil
 		},
 		Result: func(_ *builtin.Call, s *state) (builtin.Datum, error) {
-			if !s.seen {
-				return vector.Null, nil
-			}
-			return s.value, nil
+			return builtin.Datum{Int: s.value, Null: !s.seen}, nil
 		},
 	}.Impl()
+}
+
+type anyValue = candidate[builtin.Datum]
+
+var firstValue = builtin.Fold[anyValue]{
+	AddBatch: func(_ *builtin.Call, states []anyValue, groups []int32, args []*vector.Vector) error {
+		for i, group := range groups {
+			if !states[group].seen {
+				states[group] = anyValue{args[0].Get(i), true}
+			}
+		}
+		return nil
+	},
+	Merge: func(_ *builtin.Call, s, other *anyValue) error {
+		if !s.seen {
+			*s = *other
+		}
+		return nil
+	},
+	Result: func(_ *builtin.Call, s *anyValue) (builtin.Datum, error) {
+		if !s.seen {
+			return vector.Null, nil
+		}
+		return s.value, nil
+	},
 }

@@ -42,11 +42,9 @@ func regressionFuncs() []builtin.Func {
 // statistic declares an aggregate of (y, x) that is NULL where it is not defined.
 func statistic(name string, defined func(*comoments) bool, value func(*comoments) float64) builtin.Func {
 	return fn(builtin.Fold[comoments]{
-		Inexact: true,
-		Add: func(_ *builtin.Call, m *comoments, args []builtin.Datum) error {
-			return m.add(args[0].Float, args[1].Float)
-		},
-		Merge: func(_ *builtin.Call, m, other *comoments) error { return m.merge(other) },
+		Inexact:  true,
+		AddBatch: addComoments,
+		Merge:    func(_ *builtin.Call, m, other *comoments) error { return m.merge(other) },
 		Result: func(_ *builtin.Call, m *comoments) (builtin.Datum, error) {
 			if !defined(m) {
 				return vector.Null, nil
@@ -56,18 +54,38 @@ func statistic(name string, defined func(*comoments) bool, value func(*comoments
 	}.Impl(), "%s(float8, float8) float8", name)
 }
 
-// squareByReciprocal rounds differently from squareByDividing, as the two kinds of aggregate do in PostgreSQL.
-func squareByReciprocal(deviation, pairs float64) float64 { return deviation * deviation * (1 / pairs) }
-
-func (m *comoments) add(y, x float64) error {
-	err := cmp.Or(m.x.add(x, squareByReciprocal), m.y.add(y, squareByReciprocal))
-	switch n := m.x.n; {
-	case !isFinite(m.x.sum) || !isFinite(m.y.sum):
-		m.products = math.NaN()
-	case n > 1:
-		m.products += m.x.deviation(x) * m.y.deviation(y) * (1 / (n * (n - 1)))
+// addComoments multiplies by a reciprocal where addMoments divides. That rounds differently, as the two kinds of
+// aggregate do in PostgreSQL.
+func addComoments(_ *builtin.Call, states []comoments, groups []int32, args []*vector.Vector) error {
+	ys, xs := args[0].Floats[:len(groups)], args[1].Floats[:len(groups)]
+	for i, group := range groups {
+		m := &states[group]
+		x, xDeviation := m.x.count(xs[i])
+		y, yDeviation := m.y.count(ys[i])
+		if x.n > 1 {
+			weight := 1 / x.pairs()
+			x.squares += xDeviation * xDeviation * weight
+			y.squares += yDeviation * yDeviation * weight
+			m.products += xDeviation * yDeviation * weight
+		}
+		if x.isFinite() && y.isFinite() {
+			m.x, m.y = x, y
+		} else if err := m.setChecked(x, y, xs[i], ys[i]); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
+}
+
+// setChecked moves on to moments that are not all finite, given the values that led to them.
+func (m *comoments) setChecked(nextX, nextY moments, x, y float64) error {
+	var xErr, yErr error
+	m.x, xErr = m.x.checked(nextX, x)
+	m.y, yErr = m.y.checked(nextY, y)
+	if !isFinite(m.x.sum) || !isFinite(m.y.sum) {
+		m.products = math.NaN()
+	}
+	return cmp.Or(xErr, yErr)
 }
 
 func (m *comoments) merge(o *comoments) error {

@@ -13,11 +13,11 @@ func transitionFuncs() []builtin.Func {
 		builtin.Fn("booland_statefunc(bool, bool) bool", builtin.Pure2(func(x, y bool) bool { return x && y })),
 		builtin.Fn("boolor_statefunc(bool, bool) bool", builtin.Pure2(func(x, y bool) bool { return x || y })),
 		builtin.Fn("float8_accum(float8[], float8) float8[]", step((*moments).fields, func(m *moments, args []builtin.Datum) error {
-			return m.add(args[0].Float, squareByDividing)
+			return addRow(addMoments, m, args)
 		})),
 		builtin.Fn("float8_regr_accum(float8[], float8, float8) float8[]", step((*comoments).fields, func(m *comoments, args []builtin.Datum) error {
 			m.y.n = m.x.n
-			return m.add(args[0].Float, args[1].Float)
+			return addRow(addComoments, m, args)
 		})),
 		builtin.Fn("float8_combine(float8[], float8[]) float8[]", combination((*moments).fields, (*moments).merge)),
 		builtin.Fn("float8_regr_combine(float8[], float8[]) float8[]", combination((*comoments).fields, func(m, other *comoments) error {
@@ -25,6 +25,18 @@ func transitionFuncs() []builtin.Func {
 			return m.merge(other)
 		})),
 	}
+}
+
+// addRow adds one row of floats to one state.
+func addRow[S any](addBatch func(*builtin.Call, []S, []int32, []*vector.Vector) error, state *S, row []builtin.Datum) error {
+	states, args := []S{*state}, make([]*vector.Vector, len(row))
+	for i, d := range row {
+		args[i] = vector.New(vector.Float)
+		args[i].Fill(d, 1)
+	}
+	err := addBatch(nil, states, []int32{0}, args)
+	*state = states[0]
+	return err
 }
 
 func (m *moments) fields() []*float64 { return []*float64{&m.n, &m.sum, &m.squares} }

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/tarn/tarn/kv/decimal"
 	"github.com/tarn/tarn/kv/vector"
@@ -41,24 +42,50 @@ func varianceFuncs() (funcs []builtin.Func) {
 type powerSums struct {
 	n            int64
 	sum, squares decimal.Decimal
+	// Short coefficients at one scale are added as integers, and join the decimals only when those are read.
+	scale                  int32
+	shortSum, shortSquares wideSum
 }
 
-func (s *powerSums) merge(t *powerSums) {
-	*s = powerSums{s.n + t.n, s.sum.Add(t.sum), s.squares.Add(t.squares)}
+// total returns the sums of the first and second powers.
+func (s *powerSums) total() (sum, squares decimal.Decimal) {
+	return s.sum.Add(s.shortSum.at(s.scale).sum), s.squares.Add(s.shortSquares.at(2 * s.scale).sum)
+}
+
+func (s *powerSums) add(n int64, sum, squares decimal.Decimal) {
+	s.n, s.sum, s.squares = s.n+n, s.sum.Add(sum), s.squares.Add(squares)
+}
+
+func addPowers(_ *builtin.Call, states []powerSums, groups []int32, args []*vector.Vector) error {
+	const shortBits = 40 // The squares of 2^46 such numbers add up within 128 bits.
+	scale, scaled := args[0].Scaled()
+	if args[0].Kind == vector.Int {
+		scale = 0
+	} else if !scaled {
+		for i, x := range args[0].Decimals()[:len(groups)] {
+			states[groups[i]].add(1, x, x.MulExact(x))
+		}
+		return nil
+	}
+	for i, x := range args[0].Ints[:len(groups)] {
+		s, size := &states[groups[i]], uint64(max(x, -x))
+		if size>>shortBits != 0 || s.scale != scale && s.shortSum.count != 0 {
+			long := decimal.New(x, scale)
+			s.add(1, long, long.MulExact(long))
+			continue
+		}
+		hi, lo := bits.Mul64(size, size)
+		s.n, s.scale, s.shortSum, s.shortSquares = s.n+1, scale, s.shortSum.plus(term(x)), s.shortSquares.plus(wideSum{lo, hi, 1})
+	}
+	return nil
 }
 
 func (p spread) exact() builtin.Impl {
 	return builtin.Fold[powerSums]{
-		Add: func(c *builtin.Call, s *powerSums, args []builtin.Datum) error {
-			x := args[0].Dec
-			if c.Args[0].Kind() == vector.Int {
-				x = decimal.New(args[0].Int, 0)
-			}
-			s.merge(&powerSums{1, x, x.MulExact(x)})
-			return nil
-		},
+		AddBatch: addPowers,
 		Merge: func(_ *builtin.Call, s, other *powerSums) error {
-			s.merge(other)
+			sum, squares := other.total()
+			s.add(other.n, sum, squares)
 			return nil
 		},
 		Result: p.ofPowerSums,
@@ -70,7 +97,8 @@ func (p spread) ofPowerSums(_ *builtin.Call, s *powerSums) (builtin.Datum, error
 		return vector.Null, nil
 	}
 	n := decimal.New(s.n, 0)
-	numerator := n.MulExact(s.squares).Sub(s.sum.MulExact(s.sum))
+	sum, squares := s.total()
+	numerator := n.MulExact(squares).Sub(sum.MulExact(sum))
 	if numerator.Sign() <= 0 {
 		return vector.DecDatum(decimal.Decimal{}), nil
 	}
@@ -85,27 +113,45 @@ func (p spread) ofPowerSums(_ *builtin.Call, s *powerSums) (builtin.Datum, error
 // variance next to a large mean. The order of its operations is PostgreSQL's, because it shows in the last digits.
 type moments struct{ n, sum, squares float64 }
 
-// deviation is how far a value lies from the mean, times n, once it has been counted in n and sum.
-func (m *moments) deviation(x float64) float64 { return x*m.n - m.sum }
-
-// add counts x, with square giving what its deviation adds to squares.
-func (m *moments) add(x float64, square func(deviation, pairs float64) float64) error {
-	wasFinite := isFinite(m.sum)
+// count returns m with x in its n and sum, and how far x then lies from the mean, times n.
+func (m moments) count(x float64) (_ moments, deviation float64) {
 	m.n, m.sum = m.n+1, m.sum+x
-	if m.n > 1 {
-		m.squares += square(m.deviation(x), m.n*(m.n-1))
+	return m, x*m.n - m.sum
+}
+
+// pairs is what the square of the latest deviation is divided by.
+func (m moments) pairs() float64 { return m.n * (m.n - 1) }
+
+func (m moments) isFinite() bool { return m.sum*0+m.squares*0 == 0 }
+
+// checked returns next, which is m with x added, unless finite numbers have overflowed.
+func (m moments) checked(next moments, x float64) (moments, error) {
+	if isFinite(next.sum) && !isInf(next.squares) {
+		return next, nil
 	}
-	if isFinite(m.sum) && !isInf(m.squares) {
-		return nil
+	next.squares = math.NaN()
+	if isFinite(m.sum) && isFinite(x) {
+		return next, errFloatOverflow
 	}
-	m.squares = math.NaN()
-	if wasFinite && isFinite(x) {
-		return errFloatOverflow
+	return next, nil
+}
+
+func addMoments(_ *builtin.Call, states []moments, groups []int32, args []*vector.Vector) (err error) {
+	for i, x := range args[0].Floats[:len(groups)] {
+		m := &states[groups[i]]
+		next, deviation := m.count(x)
+		if next.n > 1 {
+			next.squares += deviation * deviation / next.pairs()
+		}
+		if !next.isFinite() {
+			if next, err = m.checked(next, x); err != nil {
+				return err
+			}
+		}
+		*m = next
 	}
 	return nil
 }
-
-func squareByDividing(deviation, pairs float64) float64 { return deviation * deviation / pairs }
 
 func (m *moments) mean() float64 { return m.sum / m.n }
 
@@ -127,11 +173,9 @@ func overflowed(result, x, y float64) bool { return isInf(result) && !isInf(x) &
 
 func (p spread) approximate() builtin.Impl {
 	return builtin.Fold[moments]{
-		Inexact: true,
-		Add: func(_ *builtin.Call, m *moments, args []builtin.Datum) error {
-			return m.add(args[0].Float, squareByDividing)
-		},
-		Merge: func(_ *builtin.Call, m, other *moments) error { return m.merge(other) },
+		Inexact:  true,
+		AddBatch: addMoments,
+		Merge:    func(_ *builtin.Call, m, other *moments) error { return m.merge(other) },
 		Result: func(_ *builtin.Call, m *moments) (builtin.Datum, error) {
 			freedom := m.n - float64(p.lost)
 			switch {

@@ -134,8 +134,7 @@ func Spread(f *builtin.Func) *builtin.Func {
 		if args[fixed].Null && f.Name != "format" {
 			return vector.Null, nil
 		}
-		inner := *c
-		inner.Args, inner.Rows, inner.State = c.Args[:fixed:fixed], 1, nil
+		inner := call{Env: c.Env, Args: c.Args[:fixed:fixed], Result: c.Result, Rows: 1, Interrupted: c.Interrupted, Session: c.Session}
 		values := args[:fixed:fixed]
 		if arrayType := c.Args[fixed].Underlying(); !args[fixed].Null {
 			for _, element := range arrayType.DecodeArray(args[fixed]).Elems {

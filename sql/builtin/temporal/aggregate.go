@@ -41,8 +41,13 @@ func (t *total) merge(other *total) (err error) {
 
 func totalling(result func(sum datetime.Interval, count int64) (datetime.Interval, error)) builtin.Impl {
 	return builtin.Fold[total]{
-		Add: func(_ *builtin.Call, t *total, args []builtin.Datum) error {
-			return t.merge(&total{datetime.DecodeInterval(args[0].Str), 1})
+		AddBatch: func(_ *builtin.Call, totals []total, groups []int32, args []*vector.Vector) error {
+			for i, span := range args[0].Strings()[:len(groups)] {
+				if err := totals[groups[i]].merge(&total{datetime.DecodeInterval(span), 1}); err != nil {
+					return err
+				}
+			}
+			return nil
 		},
 		Merge: func(_ *builtin.Call, t, other *total) error { return t.merge(other) },
 		Result: func(_ *builtin.Call, t *total) (builtin.Datum, error) {
