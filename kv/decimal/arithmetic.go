@@ -56,6 +56,9 @@ func (d Decimal) Add(e Decimal) Decimal {
 			}
 		}
 	}
+	if sum, ok := add128(d, e, scale); ok {
+		return sum
+	}
 	return NewBig(new(big.Int).Add(d.BigAt(scale), e.BigAt(scale)), scale)
 }
 
@@ -82,6 +85,9 @@ func (d Decimal) MulExact(e Decimal) Decimal {
 		if hi, lo := bits.Mul64(abs64(d.coef), abs64(e.coef)); hi == 0 && lo <= math.MaxInt64 {
 			return New(d.coef*e.coef, d.scale+e.scale)
 		}
+	}
+	if product, ok := multiply128(d, e); ok {
+		return product
 	}
 	return NewBig(new(big.Int).Mul(d.Big(), e.Big()), d.scale+e.scale)
 }
@@ -179,31 +185,11 @@ func (d Decimal) divide(e Decimal, scale int32, mode rounding) (Decimal, error) 
 		return Decimal{}, ErrDivisionByZero
 	}
 	shift := scale + e.scale - d.scale
-	if d.wide == nil && e.wide == nil && 0 <= shift && shift <= 2*MaxSmallDigits {
-		if quotient, ok := divideSmall(abs64(d.coef), shift, abs64(e.coef), mode); ok {
-			return New(quotient*int64(d.Sign()*e.Sign()), scale), nil
-		}
+	if size, ok := d.sizeAt(d.scale + shift); ok && e.wide == nil && shift >= 0 {
+		return size.over(abs64(e.coef), mode).decimal(d.negative() != e.negative(), scale), nil
 	}
 	dividend, divisor := d.BigAt(d.scale+max(shift, 0)), e.BigAt(e.scale+max(-shift, 0))
 	return checked(NewBig(divideBig(dividend, divisor, mode), scale))
-}
-
-// divideSmall returns a × 10^shift / b, if 128 bits suffice on the way and 63 at the end.
-func divideSmall(a uint64, shift int32, b uint64, mode rounding) (quotient int64, ok bool) {
-	second := min(shift, MaxSmallDigits)
-	carry, a := bits.Mul64(a, uint64(Pow10[shift-second]))
-	hi, lo := bits.Mul64(a, uint64(Pow10[second]))
-	if carry != 0 || hi >= b {
-		return 0, false
-	}
-	q, r := bits.Div64(hi, lo, b)
-	if q >= math.MaxInt64 {
-		return 0, false
-	}
-	if mode == halfAwayFromZero && r >= b-r {
-		q++
-	}
-	return int64(q), true
 }
 
 func divideBig(a, b *big.Int, mode rounding) *big.Int {

@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 )
@@ -20,7 +21,8 @@ func (d Decimal) Float64() float64 {
 func (d Decimal) Float32() float32 { return float32(d.parseAsFloat(32)) }
 
 func (d Decimal) parseAsFloat(bitSize int) float64 {
-	f, _ := strconv.ParseFloat(d.String(), bitSize) // The only error is overflow, which comes with an infinity.
+	var buf [48]byte
+	f, _ := strconv.ParseFloat(string(d.Append(buf[:0])), bitSize) // The only error is overflow, which comes with an infinity.
 	return f
 }
 
@@ -33,13 +35,34 @@ func FromFloat(f float64, digits int) Decimal {
 	case math.IsInf(f, 0):
 		return infinity(int(math.Copysign(1, f)))
 	}
+	if d, ok := ShortFloat(f); ok && (digits == 0 || digits == exactDigits) {
+		return d
+	}
 	var buf [32]byte
 	text := strconv.AppendFloat(buf[:0], f, 'e', digits-1, 64)
 	mark := len(text) - len("e+00")
 	if text[mark] != 'e' {
 		mark--
 	}
-	mantissa, _ := Parse(string(text[:mark]))
-	exponent, _ := strconv.Atoi(string(text[mark+1:]))
-	return mantissa.Trim().Shift(int32(exponent))
+	mantissa, ok := ParsePlain(string(text[:mark]))
+	if !ok {
+		mantissa, _ = Parse(string(text[:mark]))
+	}
+	exponent, _ := ParsePlain(string(bytes.TrimPrefix(text[mark+1:], []byte("+"))))
+	return mantissa.Trim().Shift(int32(exponent.coef))
+}
+
+// exactDigits is how many digits a number may have, and still share its nearest float with no other such number.
+const exactDigits = 15
+
+// ShortFloat is FromFloat with the fewest digits, for the many floats that began as prices or measurements: those with
+// up to nine digits before the point and six after.
+func ShortFloat(f float64) (_ Decimal, ok bool) {
+	const scale, unit, limit = 6, 1e6, 1e15
+	scaled := f * unit
+	coef := int64(scaled + math.Copysign(0.5, f))
+	if !(math.Abs(scaled) < limit) || float64(coef)/unit != f {
+		return Decimal{}, false
+	}
+	return New(coef, scale).Trim(), true
 }

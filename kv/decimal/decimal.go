@@ -105,6 +105,14 @@ func (d Decimal) Cmp(e Decimal) int {
 			return cmp.Compare(a, b)
 		}
 	}
+	if d.Sign() != e.Sign() {
+		return cmp.Compare(d.Sign(), e.Sign())
+	}
+	if a, ok := d.sizeAt(scale); ok {
+		if b, ok := e.sizeAt(scale); ok {
+			return a.compare(b) * d.Sign()
+		}
+	}
 	return d.BigAt(scale).Cmp(e.BigAt(scale))
 }
 

@@ -3,17 +3,19 @@ package decimal
 import (
 	"math"
 	"math/big"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 )
 
-// finite favours the edges of int64, where the allocation-free paths must give way.
+// finite favours the edges of one and two words, where the faster paths must give way.
 var finite = rapid.Custom(func(t *rapid.T) Decimal {
 	coef := big.NewInt(rapid.Int64().Draw(t, "coef"))
 	coef.Mul(coef, big.NewInt(rapid.SampledFrom([]int64{1, 1, 1, -1, 10, math.MaxInt64}).Draw(t, "factor")))
-	return NewBig(coef, rapid.Int32Range(0, 24).Draw(t, "scale"))
+	coef.Lsh(coef, rapid.SampledFrom([]uint{0, 0, 0, 1, 2, 65}).Draw(t, "shift"))
+	return NewBig(coef, rapid.Int32Range(0, 40).Draw(t, "scale"))
 })
 
 func rat(d Decimal) *big.Rat { return new(big.Rat).SetFrac(d.Big(), bigPow10(d.scale)) }
@@ -94,4 +96,27 @@ func TestEverydayArithmeticDoesNotAllocate(t *testing.T) {
 		buf = share.Round(2).Append(buf[:0])
 	}))
 	require.Equal(t, "167.55", string(buf))
+}
+
+func TestDigitsMatchBigIntegers(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		d := finite.Draw(t, "d")
+		require.Equal(t, rat(d).FloatString(int(d.scale)), d.String())
+
+		if group, weight := d.leadingGroup(); !d.IsZero() {
+			require.True(t, 0 < group && group < 10_000)
+			require.Equal(t, New(group, 0).String(), d.Abs().Shift(-weight*groupDigits).Trunc(0).String())
+		}
+
+		hi, lo := rapid.Int64().Draw(t, "hi"), rapid.Uint64().Draw(t, "lo")
+		want := new(big.Int).Lsh(big.NewInt(hi), 64)
+		require.Equal(t, want.Add(want, new(big.Int).SetUint64(lo)).String(), New128(hi, lo, 0).String())
+	})
+}
+
+func TestShortFloatsHaveTheFewestDigits(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		f := New(rapid.Int64Range(-2e15, 2e15).Draw(t, "coef"), rapid.Int32Range(0, 8).Draw(t, "scale")).Float64()
+		require.Equal(t, strconv.FormatFloat(f, 'f', -1, 64), FromFloat(f, 0).String())
+	})
 }

@@ -36,18 +36,22 @@ func checked(d Decimal) (Decimal, error) {
 // IntegerDigits is the least n for which |d| < 10^n, and so is 0 or less below 1. d is finite and not zero.
 func (d Decimal) IntegerDigits() int32 {
 	if d.wide == nil {
-		magnitude := abs64(d.coef)
-		n := bits.Len64(magnitude) * 1233 >> 12 // 1233/4096 is just under log10(2).
-		if n <= MaxSmallDigits && magnitude >= uint64(Pow10[n]) {
-			n++
-		}
-		return int32(n) - d.scale
+		return int32(digitsIn(abs64(d.coef))) - d.scale
 	}
 	n := int32(float64(d.wide.BitLen()) * (math.Ln2 / math.Ln10))
 	if d.wide.CmpAbs(bigPow10(n)) >= 0 {
 		n++
 	}
 	return n - d.scale
+}
+
+// digitsIn is 0 for 0. x has 63 bits at most, or is 2^63.
+func digitsIn(x uint64) int {
+	n := bits.Len64(x) * 1233 >> 12 // 1233/4096 is just under log10(2).
+	if n <= MaxSmallDigits && x >= uint64(Pow10[n]) {
+		n++
+	}
+	return n
 }
 
 // groupDigits is the size of the digit groups, aligned at the point, in which PostgreSQL holds a number. They show in
@@ -60,6 +64,12 @@ func (d Decimal) leadingGroup() (group int64, weight int32) {
 		return 0, 0
 	}
 	weight = (d.IntegerDigits() - 1) >> 2
+	switch below := d.scale + weight*groupDigits; { // The digits of the coefficient after the group.
+	case d.wide == nil && below > 0:
+		return int64(abs64(d.coef) / uint64(Pow10[below])), weight
+	case d.wide == nil:
+		return int64(abs64(d.coef)) * Pow10[-below], weight
+	}
 	group, _ = d.Shift(-weight * groupDigits).Trunc(0).Small()
 	return max(group, -group), weight
 }

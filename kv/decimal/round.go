@@ -2,11 +2,12 @@ package decimal
 
 import "bytes"
 
+// A rounding is what is added to the size of a quotient whose rest is a half or more.
 type rounding uint8
 
 const (
-	towardZero rounding = iota
-	halfAwayFromZero
+	towardZero       rounding = 0
+	halfAwayFromZero rounding = 1
 )
 
 // Round returns the nearest number with exactly this scale. A negative scale rounds to tens, hundreds and so on.
@@ -52,12 +53,11 @@ func (d Decimal) rescale(scale int32, mode rounding) Decimal {
 	}
 	dropped := d.scale - scale
 	var kept Decimal
-	if d.wide == nil && dropped <= MaxSmallDigits {
-		unit := Pow10[dropped]
-		kept.coef = d.coef / unit
-		if mode == halfAwayFromZero {
-			kept.coef += d.coef % unit / (unit / 2)
+	if size, ok := d.size(); ok && dropped <= 2*MaxSmallDigits {
+		if dropped > MaxSmallDigits { // Only the first digit that is dropped decides the rounding.
+			size, dropped = size.over(uint64(Pow10[dropped-MaxSmallDigits]), towardZero), MaxSmallDigits
 		}
+		kept = size.over(uint64(Pow10[dropped]), mode).decimal(d.negative(), 0)
 	} else {
 		kept = NewBig(divideBig(d.Big(), bigPow10(dropped), mode), 0)
 	}

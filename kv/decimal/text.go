@@ -2,7 +2,6 @@ package decimal
 
 import (
 	"math/big"
-	"strconv"
 	"strings"
 )
 
@@ -22,13 +21,11 @@ func (d Decimal) Append(dst []byte) []byte {
 	case NegInf:
 		return append(dst, "-Infinity"...)
 	}
-	var buf [20]byte
-	var digits []byte
-	if d.wide != nil {
-		digits = d.wide.Append(nil, 10)
-	} else {
-		digits = strconv.AppendInt(buf[:0], d.coef, 10)
+	if d.wide == nil && d.scale <= MaxSmallDigits {
+		return appendScaled(dst, d.coef, int(d.scale))
 	}
+	var buf [40]byte
+	digits := d.appendCoefficient(buf[:0])
 	if digits[0] == '-' {
 		dst, digits = append(dst, '-'), digits[1:]
 	}
@@ -49,7 +46,7 @@ func (d Decimal) Append(dst []byte) []byte {
 // Parse reads a number such as -1.50, .5e-3 or 1_000, an integer such as 0x1F, 0o17 or 0b11, or NaN or an infinity.
 // It allows no spaces, and fails with ErrSyntax or ErrOverflow.
 func Parse(s string) (Decimal, error) {
-	if d, ok := parsePlain(s); ok {
+	if d, ok := ParsePlain(s); ok {
 		return d, nil
 	}
 	if strings.EqualFold(s, "nan") {
@@ -69,8 +66,8 @@ func Parse(s string) (Decimal, error) {
 // ParseInteger is Parse for the forms that have neither a point nor an exponent.
 func ParseInteger(s string) (Decimal, error) { return parseSigned(s, parseInteger) }
 
-// parsePlain reads the usual number: short, with at most a minus sign and a point.
-func parsePlain(s string) (d Decimal, ok bool) {
+// ParsePlain is Parse for the usual number alone: short, with at most a minus sign and a point.
+func ParsePlain(s string) (d Decimal, ok bool) {
 	s, negative := strings.CutPrefix(s, "-")
 	if len(s) > MaxSmallDigits || s == "" || s == "." {
 		return d, false

@@ -14,7 +14,7 @@ func Lenient(f func(c *Call, args []Datum) (Datum, error)) Impl {
 	loop := byDatum(f)
 	return Impl{Scalar: func(c *Call, args []*vector.Vector, out *vector.Vector) error {
 		out.Reset(c.Rows)
-		return c.eachStretch(out, longRowsPerPoll, func(rows []int32) error { return loop(c, rows, args, out) })
+		return finished(out, c.eachStretch(out, longRowsPerPoll, func(rows []int32) error { return loop(c, rows, args, out) }))
 	}}
 }
 

@@ -68,8 +68,16 @@ func strict[R Value](kinds []vector.Kind, loop func(c *Call, args []*vector.Vect
 				out.Ints[i] = vector.BoolInt(b)
 			}
 		}
-		return err
+		return finished(out, err)
 	}}
+}
+
+// finished codes decimal results as coefficients where it can, so that whatever reads them next may use its kernel.
+func finished(out *vector.Vector, err error) error {
+	if err == nil && out.Kind == vector.Decimal {
+		out.TryScale()
+	}
+	return err
 }
 
 // With0 lifts a body of no arguments.

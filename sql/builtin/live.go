@@ -50,6 +50,6 @@ func (c *Call) eachStretch(out *vector.Vector, rows int, loop func(live []int32)
 func ByRows(loop func(c *Call, live []int32, args []*vector.Vector, out *vector.Vector) error) Impl {
 	return Impl{Strict: true, Scalar: func(c *Call, args []*vector.Vector, out *vector.Vector) error {
 		BeginStrict(c, args, out)
-		return c.eachStretch(out, longRowsPerPoll, func(live []int32) error { return loop(c, live, args, out) })
+		return finished(out, c.eachStretch(out, longRowsPerPoll, func(live []int32) error { return loop(c, live, args, out) }))
 	}}
 }

@@ -64,22 +64,32 @@ var (
 )
 
 func (p *floatPrecision) parse(_ *Env, s string) (Datum, error) {
+	f, err := p.parseFloat(s)
+	return Datum{Float: f}, err
+}
+
+func (p *floatPrecision) parseFloat(s string) (float64, error) {
+	if p.bits == 64 && len(s) <= Float8Digits {
+		if d, ok := decimal.ParsePlain(s); ok && !d.IsZero() { // A decimal has no negative zero.
+			return d.Float64(), nil
+		}
+	}
 	text := trimBlanks(s)
 	f, err := strconv.ParseFloat(text, p.bits)
 	if errors.Is(err, strconv.ErrSyntax) {
 		// C also reads a signed NaN, and hexadecimal without an exponent.
 		if strings.EqualFold(text, "+nan") || strings.EqualFold(text, "-nan") {
-			return Datum{Float: math.NaN()}, nil
+			return math.NaN(), nil
 		}
 		f, err = strconv.ParseFloat(text+"p0", p.bits)
 	}
 	switch {
 	case errors.Is(err, strconv.ErrSyntax) || strings.IndexByte(text, '_') >= 0:
-		return Datum{}, InvalidSyntax(p.typeName, s)
+		return 0, InvalidSyntax(p.typeName, s)
 	case err != nil || f == 0 && hasNonzeroMantissa(text):
-		return Datum{}, pgerror.New(pgerror.NumericValueOutOfRange, `"%s" is out of range for type %s`, text, p.typeName)
+		return 0, pgerror.New(pgerror.NumericValueOutOfRange, `"%s" is out of range for type %s`, text, p.typeName)
 	}
-	return Datum{Float: f}, nil
+	return f, nil
 }
 
 func hasNonzeroMantissa(text string) bool {
@@ -92,12 +102,19 @@ func hasNonzeroMantissa(text string) bool {
 }
 
 func (p *floatPrecision) format(env *Env, dst []byte, d Datum) []byte {
-	switch f, size := d.Float, math.Abs(d.Float); {
+	return p.appendFloat(env, dst, d.Float)
+}
+
+func (p *floatPrecision) appendFloat(env *Env, dst []byte, f float64) []byte {
+	switch size := math.Abs(f); {
 	case math.IsNaN(f) || math.IsInf(f, 0):
 		return decimal.FromFloat(f, 0).Append(dst)
 	case env.ExtraFloatDigits <= 0:
 		return strconv.AppendFloat(dst, f, 'g', max(p.digits+env.ExtraFloatDigits, 1), 64)
 	case f == 0 || size < p.fixedLimit && (size >= 1e-4 || p.bits == 32 && float32(size) == 1e-4):
+		if d, ok := decimal.ShortFloat(f); ok && f != 0 && p.bits == 64 {
+			return d.Append(dst)
+		}
 		return strconv.AppendFloat(dst, f, 'f', -1, p.bits)
 	default:
 		return p.appendScientific(dst, f)

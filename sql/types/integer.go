@@ -34,14 +34,8 @@ func signedInteger(t Type) *Type {
 	spareBits := 64 - 8*uint(t.Len)
 	t.Category = NumericCategory
 	t.Parse = func(_ *Env, s string) (Datum, error) {
-		v, err := parseInt64(s)
-		switch {
-		case errors.Is(err, decimal.ErrSyntax) && !startsOutOfRange(s, int(64-spareBits)):
-			return Datum{}, InvalidSyntax(t.SQLName, s)
-		case err != nil || v<<spareBits>>spareBits != v:
-			return Datum{}, integerInputOutOfRange(t.SQLName, s)
-		}
-		return Datum{Int: v}, nil
+		v, err := t.parseInteger(s)
+		return Datum{Int: v}, err
 	}
 	t.Format = formatInteger
 	t.Receive = func(_ *Env, src string) (Datum, error) {
@@ -54,7 +48,18 @@ func signedInteger(t Type) *Type {
 	return &t
 }
 
-func formatInteger(_ *Env, dst []byte, d Datum) []byte { return strconv.AppendInt(dst, d.Int, 10) }
+func formatInteger(_ *Env, dst []byte, d Datum) []byte { return decimal.AppendInt(dst, d.Int) }
+
+func (t *Type) parseInteger(s string) (int64, error) {
+	spareBits := 64 - 8*uint(t.Len)
+	switch v, err := parseInt64(s); {
+	case err == nil && v<<spareBits>>spareBits == v:
+		return v, nil
+	case errors.Is(err, decimal.ErrSyntax) && !startsOutOfRange(s, int(64-spareBits)):
+		return 0, InvalidSyntax(t.SQLName, s)
+	}
+	return 0, integerInputOutOfRange(t.SQLName, s)
+}
 
 func parseInt64(s string) (int64, error) {
 	s = trimBlanks(s)

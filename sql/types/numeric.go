@@ -16,17 +16,22 @@ import (
 var Numeric = declare(&Type{
 	OID: 1700, ArrayOID: 1231, Name: "numeric", Category: NumericCategory, Len: -1, Logical: vector.Numeric,
 	Parse: func(_ *Env, s string) (Datum, error) {
-		d, err := decimal.Parse(trimBlanks(s))
-		if errors.Is(err, decimal.ErrSyntax) {
-			return Datum{}, InvalidSyntax("numeric", s)
-		}
-		return Datum{Dec: d}, NumericError(err)
+		d, err := parseNumeric(s)
+		return Datum{Dec: d}, err
 	},
 	Format:   func(_ *Env, dst []byte, d Datum) []byte { return d.Dec.Append(dst) },
 	Receive:  receiveNumeric,
 	Send:     sendNumeric,
 	Modifier: &Modifier{Pack: packNumericTypmod, Name: numericName, Apply: applyNumericTypmod, Bounds: numericBounds},
 })
+
+func parseNumeric(s string) (decimal.Decimal, error) {
+	d, err := decimal.Parse(trimBlanks(s))
+	if err != nil && errors.Is(err, decimal.ErrSyntax) {
+		return d, InvalidSyntax("numeric", s)
+	}
+	return d, NumericError(err)
+}
 
 var numericErrorCodes = map[error]pgerror.Code{
 	decimal.ErrSyntax:          pgerror.InvalidTextRepresentation,

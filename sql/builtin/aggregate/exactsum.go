@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"math/big"
 	"math/bits"
 
 	"github.com/tarn/tarn/kv/decimal"
@@ -47,12 +46,7 @@ func (s wideSum) at(scale int32) decimalSum {
 	if s.count == 0 {
 		return decimalSum{}
 	}
-	if coef, ok := s.small(); ok {
-		return decimalSum{decimal.New(coef, scale), s.count}
-	}
-	coef := big.NewInt(int64(s.hi))
-	coef.Lsh(coef, 64).Add(coef, new(big.Int).SetUint64(s.lo))
-	return decimalSum{decimal.NewBig(coef, scale), s.count}
+	return decimalSum{decimal.New128(int64(s.hi), s.lo, scale), s.count}
 }
 
 type decimalSum struct {
@@ -186,7 +180,25 @@ func (a *exactSum) Result(from, to int, out *vector.Vector) error {
 			return nil
 		}
 	}
-	return fillResults(from, to, out, a.result)
+	out.Reset(to - from)
+	results := out.Decimals()
+	for i := range results {
+		total := a.total(from + i)
+		if total.count == 0 {
+			out.SetNull(i)
+			continue
+		}
+		result, err := total.sum, error(nil)
+		if result.Overflows() {
+			err = decimal.ErrOverflow
+		} else if a.average {
+			result, err = result.Div(decimal.New(total.count, 0))
+		}
+		if results[i] = result; err != nil {
+			return types.NumericError(err)
+		}
+	}
+	return nil
 }
 
 // copySmallSums fills out.Ints, and reports whether all the sums fit.
@@ -202,18 +214,10 @@ func copySmallSums(out *vector.Vector, sums []wideSum) (ok bool) {
 	return true
 }
 
-func (a *exactSum) result(group int) (builtin.Datum, error) {
+func (a *exactSum) total(group int) decimalSum {
 	total := a.sums[group].at(a.scale)
 	if len(a.others) > 0 {
 		total = total.plus(a.others[group])
 	}
-	if total.count == 0 {
-		return vector.Null, nil
-	}
-	sum, err := types.CheckNumeric(total.sum)
-	if err != nil || !a.average {
-		return vector.DecDatum(sum), err
-	}
-	mean, err := sum.Div(decimal.New(total.count, 0))
-	return vector.DecDatum(mean), types.NumericError(err)
+	return total
 }

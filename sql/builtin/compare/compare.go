@@ -7,6 +7,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/types"
+	"github.com/tarn/tarn/sql/types/datetime"
 )
 
 var operators = []struct {
@@ -122,11 +124,14 @@ func body(comparison builtin.Comparison) func(*builtin.Call, []*vector.Vector, *
 		case vector.Int:
 			ordered(comparison, left.Ints, right.Ints, out.Ints)
 		case vector.Float:
-			by(comparison, vector.CompareFloats, left.Floats, right.Floats, out)
+			if hasNaN(left) || hasNaN(right) {
+				by(comparison, vector.CompareFloats, left.Floats, right.Floats, out)
+			} else {
+				ordered(comparison, left.Floats, right.Floats, out.Ints)
+			}
 		case vector.Decimal:
-			leftScale, leftScaled := left.Scaled()
-			if rightScale, rightScaled := right.Scaled(); leftScaled && rightScaled && leftScale == rightScale {
-				ordered(comparison, left.Ints, right.Ints, out.Ints)
+			if xs, ys, ok := atOneScale(left, right, out.Ints); ok {
+				ordered(comparison, xs, ys, out.Ints)
 			} else {
 				by(comparison, decimal.Decimal.Cmp, left.Decimals(), right.Decimals(), out)
 			}
@@ -137,7 +142,42 @@ func body(comparison builtin.Comparison) func(*builtin.Call, []*vector.Vector, *
 	}
 }
 
+func hasNaN(v *vector.Vector) bool {
+	floats := v.Floats
+	if v.Const {
+		floats = floats[:min(1, len(floats))]
+	}
+	return slices.ContainsFunc(floats, math.IsNaN)
+}
+
+// atOneScale returns the coefficients of two scaled vectors at the greater of their scales, those of one in scratch.
+func atOneScale(left, right *vector.Vector, scratch []int64) (xs, ys []int64, ok bool) {
+	leftScale, leftScaled := left.Scaled()
+	rightScale, rightScaled := right.Scaled()
+	switch shift := leftScale - rightScale; {
+	case !leftScaled || !rightScaled || shift > decimal.MaxSmallDigits:
+		return nil, nil, false
+	case shift == 0:
+		return left.Ints, right.Ints, true
+	case shift < 0:
+		ys, xs, ok = atOneScale(right, left, scratch)
+		return xs, ys, ok
+	default:
+		var bound int64
+		factor := decimal.Pow10[shift]
+		for i, coef := range right.Ints[:len(scratch)] {
+			scratch[i] = coef * factor
+			bound |= coef ^ coef>>63
+		}
+		return left.Ints, scratch, bound < math.MaxInt64/factor
+	}
+}
+
 func compareStrings(c *builtin.Call, comparison builtin.Comparison, left, right, out *vector.Vector) {
+	if c.Args[0].Underlying() == types.Interval { // Its keys would cost an allocation for each row.
+		by(comparison, datetime.CompareIntervals, left.Strings(), right.Strings(), out)
+		return
+	}
 	if c.Args[0].SortKey != nil {
 		scratch, ok := c.State.(*[2]vector.Vector)
 		if !ok {

@@ -33,7 +33,7 @@ func casts() []builtin.Func {
 		builtin.Cast("oid", "int4", builtin.Assignment, builtin.Pure1(integer.wrap)),
 		cast("float8", "float4", builtin.Assignment, builtin.Try1(func(x float64) (float64, error) { return float4.check(x, isInf(x), x == 0) })),
 		cast("numeric", "float4", builtin.Implicit, builtin.Try1(float4.fromNumeric)),
-		cast("numeric", "float8", builtin.Implicit, kernel(scaledToFloats).before(builtin.Try1(float8.fromNumeric))),
+		cast("numeric", "float8", builtin.Implicit, kernel(scaledToFloats).Before(builtin.Try1(float8.fromNumeric))),
 	}
 	funcs = append(funcs, relabel[int64]("bool", "int4", builtin.Explicit)...)
 	funcs = append(funcs, relabel[int64]("oid", "int8", builtin.Assignment)...)
@@ -48,16 +48,16 @@ func casts() []builtin.Func {
 }
 
 // casts declares the casts between t and the types that have a greater range.
-func (t intType) casts(wider []intType) []builtin.Func {
+func (t *intType) casts(wider []*intType) []builtin.Func {
 	funcs := []builtin.Func{
 		cast(t.name, "float4", builtin.Implicit, builtin.Pure1(func(x int64) float64 { return float64(float32(x)) })),
-		cast(t.name, "float8", builtin.Implicit, kernel(intsToFloats).before(builtin.Pure1(func(x int64) float64 { return float64(x) }))),
-		cast(t.name, "numeric", builtin.Implicit, kernel(intsToScaled).before(builtin.Pure1(intToNumeric))),
+		cast(t.name, "float8", builtin.Implicit, kernel(intsToFloats).Before(builtin.Pure1(func(x int64) float64 { return float64(x) }))),
+		cast(t.name, "numeric", builtin.Implicit, kernel(intsToScaled).Before(builtin.Pure1(intToNumeric))),
 		cast("float4", t.name, builtin.Assignment, builtin.Try1(t.fromFloat)),
 		cast("float8", t.name, builtin.Assignment, builtin.Try1(t.fromFloat)),
-		cast("numeric", t.name, builtin.Assignment, builtin.Try1(t.fromNumeric)),
+		cast("numeric", t.name, builtin.Assignment, kernel(t.fromScaled).Before(builtin.Try1(t.fromNumeric))),
 	}
-	narrow := kernel(t.narrowing).before(builtin.Try1(func(x int64) (int64, error) { return t.check(x, false) }))
+	narrow := kernel(t.narrowing).Before(builtin.Try1(func(x int64) (int64, error) { return t.check(x, false) }))
 	for _, wide := range wider {
 		funcs = append(funcs, cast(wide.name, t.name, builtin.Assignment, narrow))
 		funcs = append(funcs, relabel[int64](t.name, wide.name, builtin.Implicit)...)
@@ -74,12 +74,12 @@ func int8ToOID(x int64) (int64, error) {
 	return x, nil
 }
 
-func (t intType) fromFloat(x float64) (int64, error) {
+func (t *intType) fromFloat(x float64) (int64, error) {
 	x = math.RoundToEven(x)
 	return t.check(int64(x), math.IsNaN(x) || x < -(1<<63) || x >= 1<<63)
 }
 
-func (t intType) fromNumeric(x numeric) (int64, error) {
+func (t *intType) fromNumeric(x numeric) (int64, error) {
 	switch {
 	case x.Form() == decimal.NaN:
 		return 0, pgerror.New(pgerror.FeatureNotSupported, "cannot convert NaN to %s", types.ByName(t.name))

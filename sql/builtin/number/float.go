@@ -47,7 +47,7 @@ func (t floatType) arithmeticFuncs(x, y string) []builtin.Func {
 		if t.single {
 			return builtin.Try2(body)
 		}
-		return floatKernel(run).before(builtin.Try2(body))
+		return floatKernel(run).Before(builtin.Try2(body))
 	}
 	return []builtin.Func{
 		binaryOperator("+", "pl", x, y, t.name, impl(addFloats, t.add)),

@@ -15,10 +15,10 @@ type intType struct {
 }
 
 var (
-	smallint = intType{"int2", 16, outOfRange("smallint out of range")}
-	integer  = intType{"int4", 32, outOfRange("integer out of range")}
-	bigint   = intType{"int8", 64, outOfRange("bigint out of range")}
-	intTypes = []intType{smallint, integer, bigint}
+	smallint = &intType{"int2", 16, outOfRange("smallint out of range")}
+	integer  = &intType{"int4", 32, outOfRange("integer out of range")}
+	bigint   = &intType{"int8", 64, outOfRange("bigint out of range")}
+	intTypes = []*intType{smallint, integer, bigint}
 )
 
 func integerFuncs() (funcs []builtin.Func) {
@@ -28,7 +28,7 @@ func integerFuncs() (funcs []builtin.Func) {
 		}
 		funcs = append(funcs, x.sameWidthFuncs()...)
 	}
-	for _, t := range []intType{integer, bigint} {
+	for _, t := range []*intType{integer, bigint} {
 		funcs = append(funcs,
 			fn(builtin.Try2(t.gcd), "gcd(%s, %[1]s) %[1]s", t.name),
 			fn(builtin.Try2(t.lcm), "lcm(%s, %[1]s) %[1]s", t.name),
@@ -51,17 +51,17 @@ func binaryOperator(symbol, suffix, x, y, result string, impl builtin.Impl) buil
 }
 
 // arithmeticFuncs declares the operators on x and y, of which t is the wider.
-func (t intType) arithmeticFuncs(x, y string) []builtin.Func {
+func (t *intType) arithmeticFuncs(x, y string) []builtin.Func {
 	return []builtin.Func{
-		binaryOperator("+", "pl", x, y, t.name, t.kernel(addInts).before(builtin.Try2(t.add))),
-		binaryOperator("-", "mi", x, y, t.name, t.kernel(subtractInts).before(builtin.Try2(t.subtract))),
-		binaryOperator("*", "mul", x, y, t.name, t.kernel(multiplyInts).before(builtin.Try2(t.multiply))),
-		binaryOperator("/", "div", x, y, t.name, t.kernel(divideInts).before(builtin.Try2(t.divide))),
+		binaryOperator("+", "pl", x, y, t.name, t.kernel(addInts).Before(builtin.Try2(t.add))),
+		binaryOperator("-", "mi", x, y, t.name, t.kernel(subtractInts).Before(builtin.Try2(t.subtract))),
+		binaryOperator("*", "mul", x, y, t.name, t.kernel(multiplyInts).Before(builtin.Try2(t.multiply))),
+		binaryOperator("/", "div", x, y, t.name, t.kernel(divideInts).Before(builtin.Try2(t.divide))),
 	}
 }
 
-func (t intType) sameWidthFuncs() []builtin.Func {
-	mod, abs := t.kernel(moduloInts).before(builtin.Try2(modulo)), builtin.Try1(t.abs)
+func (t *intType) sameWidthFuncs() []builtin.Func {
+	mod, abs := t.kernel(moduloInts).Before(builtin.Try2(modulo)), builtin.Try1(t.abs)
 	shiftMask := int64(max(t.bits, 32) - 1) // As the processor does, which shifts a smallint as an integer.
 	return []builtin.Func{
 		fn(mod, "%smod(%[1]s, %[1]s) %[1]s", t.name).Operator("%"),
@@ -80,32 +80,32 @@ func (t intType) sameWidthFuncs() []builtin.Func {
 }
 
 // wrap keeps the low bits of x.
-func (t intType) wrap(x int64) int64 { return x << (64 - t.bits) >> (64 - t.bits) }
+func (t *intType) wrap(x int64) int64 { return x << (64 - t.bits) >> (64 - t.bits) }
 
 // check refuses an x that overflowed 64 bits or that t cannot hold.
-func (t intType) check(x int64, overflowed bool) (int64, error) {
+func (t *intType) check(x int64, overflowed bool) (int64, error) {
 	if overflowed || t.wrap(x) != x {
 		return 0, t.errRange
 	}
 	return x, nil
 }
 
-func (t intType) add(x, y int64) (int64, error) { return t.check(x+y, (x+y < x) != (y < 0)) }
+func (t *intType) add(x, y int64) (int64, error) { return t.check(x+y, (x+y < x) != (y < 0)) }
 
-func (t intType) subtract(x, y int64) (int64, error) { return t.check(x-y, (x-y > x) != (y < 0)) }
+func (t *intType) subtract(x, y int64) (int64, error) { return t.check(x-y, (x-y > x) != (y < 0)) }
 
-func (t intType) negate(x int64) (int64, error) { return t.subtract(0, x) }
+func (t *intType) negate(x int64) (int64, error) { return t.subtract(0, x) }
 
-func (t intType) abs(x int64) (int64, error) { return t.check(max(x, -x), x == math.MinInt64) }
+func (t *intType) abs(x int64) (int64, error) { return t.check(max(x, -x), x == math.MinInt64) }
 
-func (t intType) multiply(x, y int64) (int64, error) {
+func (t *intType) multiply(x, y int64) (int64, error) {
 	if x == -1 {
 		return t.negate(y)
 	}
 	return t.check(x*y, x != 0 && x*y/x != y)
 }
 
-func (t intType) divide(x, y int64) (int64, error) {
+func (t *intType) divide(x, y int64) (int64, error) {
 	switch y {
 	case 0:
 		return 0, errDivisionByZero
@@ -122,14 +122,14 @@ func modulo(x, y int64) (int64, error) {
 	return x % y, nil
 }
 
-func (t intType) gcd(x, y int64) (int64, error) {
+func (t *intType) gcd(x, y int64) (int64, error) {
 	for y != 0 {
 		x, y = y, x%y
 	}
 	return t.abs(x)
 }
 
-func (t intType) lcm(x, y int64) (int64, error) {
+func (t *intType) lcm(x, y int64) (int64, error) {
 	if x == 0 || y == 0 {
 		return 0, nil
 	}
@@ -145,6 +145,6 @@ func (t intType) lcm(x, y int64) (int64, error) {
 }
 
 // inBase prints the two's complement bits.
-func (t intType) inBase(base int) builtin.Impl {
+func (t *intType) inBase(base int) builtin.Impl {
 	return builtin.Pure1(func(x int64) string { return strconv.FormatUint(uint64(x)&(1<<t.bits-1), base) })
 }

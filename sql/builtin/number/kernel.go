@@ -9,36 +9,20 @@ import (
 	"github.com/tarn/tarn/sql/builtin"
 )
 
-// A kernel fills out with n results, ignoring NULLs, or reports that it cannot vouch for them.
-type kernel func(n int, args []*vector.Vector, out *vector.Vector) (ok bool)
-
-// before returns a strict body that tries k first.
-func (k kernel) before(scalar builtin.Impl) builtin.Impl {
-	impl := scalar
-	impl.Scalar = func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) error {
-		if !k(c.Rows, args, out) {
-			return scalar.Scalar(c, args, out)
-		}
-		for _, arg := range args {
-			out.AddNulls(arg)
-		}
-		return nil
-	}
-	return impl
-}
+type kernel = builtin.Kernel
 
 // A loop is the heart of a kernel of two arguments. Each is written out, because Go would not inline an operation
 // passed to a shared one.
 type loop[T any] func(out, xs, ys []T) (ok bool)
 
-func (t intType) kernel(run loop[int64]) kernel {
-	return func(n int, args []*vector.Vector, out *vector.Vector) bool {
-		out.Reset(n)
+func (t *intType) kernel(run loop[int64]) kernel {
+	return func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
+		out.Reset(c.Rows)
 		return run(out.Ints, args[0].Ints, args[1].Ints) && t.holdsAll(out.Ints)
 	}
 }
 
-func (t intType) holdsAll(xs []int64) bool {
+func (t *intType) holdsAll(xs []int64) bool {
 	if t.bits == 64 {
 		return true
 	}
@@ -135,13 +119,13 @@ func bothScaled(args []*vector.Vector) (xScale, yScale int32, ok bool) {
 
 // scaledSum is the kernel for x + sign×y on coefficients. sameScale is its loop for those that need no aligning.
 func scaledSum(sign int64, sameScale loop[int64]) kernel {
-	return func(n int, args []*vector.Vector, out *vector.Vector) bool {
+	return func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
 		xScale, yScale, ok := bothScaled(args)
 		scale := max(xScale, yScale)
 		if !ok || scale-min(xScale, yScale) > decimal.MaxSmallDigits {
 			return false
 		}
-		coefs, xs, ys := out.ResetScaled(n, scale), args[0].Ints, args[1].Ints
+		coefs, xs, ys := out.ResetScaled(c.Rows, scale), args[0].Ints, args[1].Ints
 		if xScale == yScale {
 			return sameScale(coefs, xs, ys)
 		}
@@ -149,18 +133,18 @@ func scaledSum(sign int64, sameScale loop[int64]) kernel {
 	}
 }
 
-func scaledProduct(n int, args []*vector.Vector, out *vector.Vector) bool {
+func scaledProduct(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
 	xScale, yScale, ok := bothScaled(args)
-	return ok && xScale+yScale <= decimal.MaxScale && multiplyInts(out.ResetScaled(n, xScale+yScale), args[0].Ints, args[1].Ints)
+	return ok && xScale+yScale <= decimal.MaxScale && multiplyInts(out.ResetScaled(c.Rows, xScale+yScale), args[0].Ints, args[1].Ints)
 }
 
-func intsToScaled(n int, args []*vector.Vector, out *vector.Vector) bool {
-	copy(out.ResetScaled(n, 0), args[0].Ints)
+func intsToScaled(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
+	copy(out.ResetScaled(c.Rows, 0), args[0].Ints)
 	return true
 }
 
-func intsToFloats(n int, args []*vector.Vector, out *vector.Vector) bool {
-	out.Reset(n)
+func intsToFloats(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
+	out.Reset(c.Rows)
 	floats := out.Floats
 	for i, x := range args[0].Ints[:len(floats)] {
 		floats[i] = float64(x)
@@ -168,13 +152,13 @@ func intsToFloats(n int, args []*vector.Vector, out *vector.Vector) bool {
 	return true
 }
 
-func scaledToFloats(n int, args []*vector.Vector, out *vector.Vector) bool {
+func scaledToFloats(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
 	const exactBits = 53
 	scale, ok := args[0].Scaled()
 	if !ok || scale > decimal.MaxSmallDigits {
 		return false
 	}
-	out.Reset(n)
+	out.Reset(c.Rows)
 	var bound uint64
 	floats, unit := out.Floats, float64(decimal.Pow10[scale])
 	for i, coef := range args[0].Ints[:len(floats)] {
@@ -184,15 +168,15 @@ func scaledToFloats(n int, args []*vector.Vector, out *vector.Vector) bool {
 	return bound>>exactBits == 0
 }
 
-func (t intType) narrowing(n int, args []*vector.Vector, out *vector.Vector) bool {
-	out.Reset(n)
+func (t *intType) narrowing(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
+	out.Reset(c.Rows)
 	copy(out.Ints, args[0].Ints)
 	return t.holdsAll(out.Ints)
 }
 
 func floatKernel(run loop[float64]) kernel {
-	return func(n int, args []*vector.Vector, out *vector.Vector) bool {
-		out.Reset(n)
+	return func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
+		out.Reset(c.Rows)
 		return run(out.Floats, args[0].Floats, args[1].Floats)
 	}
 }
@@ -222,27 +206,36 @@ func subtractFloats(out, xs, ys []float64) bool {
 	return doubt >= 0
 }
 
-func multiplyFloats(out, xs, ys []float64) bool {
+// ordinary is less than unusual if f is finite and not zero.
+func ordinary(f float64) uint64 { return math.Float64bits(f)<<1 - 1 }
+
+const unusual = 0x7ff<<53 - 1
+
+// excused looks again at a batch with an unusual product or quotient. A zero is right if an operand was one.
+func excused(out, xs, ys []float64) bool {
 	var doubt int64
-	xs, ys = xs[:len(out)], ys[:len(out)]
-	for i, x := range xs {
-		y := ys[i]
-		product := x * y
-		out[i] = product
-		underflow := vector.BoolInt(product == 0) & vector.BoolInt(x != 0) & vector.BoolInt(y != 0)
-		doubt |= unlessFinite(product) | -underflow
+	for i, result := range out {
+		doubt |= unlessFinite(result) | -(vector.BoolInt(result == 0) & vector.BoolInt(xs[i] != 0) & vector.BoolInt(ys[i] != 0))
 	}
 	return doubt >= 0
 }
 
+func multiplyFloats(out, xs, ys []float64) bool {
+	var worst uint64
+	xs, ys = xs[:len(out)], ys[:len(out)]
+	for i, x := range xs {
+		product := x * ys[i]
+		out[i], worst = product, max(worst, ordinary(product))
+	}
+	return worst < unusual || excused(out, xs, ys)
+}
+
 func divideFloats(out, xs, ys []float64) bool {
-	var doubt int64
+	var worst uint64
 	xs, ys = xs[:len(out)], ys[:len(out)]
 	for i, x := range xs {
 		quotient := x / ys[i]
-		out[i] = quotient
-		underflow := vector.BoolInt(quotient == 0) & vector.BoolInt(x != 0)
-		doubt |= unlessFinite(quotient) | -underflow
+		out[i], worst = quotient, max(worst, ordinary(quotient))
 	}
-	return doubt >= 0
+	return worst < unusual || excused(out, xs, ys)
 }

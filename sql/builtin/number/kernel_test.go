@@ -54,7 +54,16 @@ func TestKernelsAgreeWithScalarBodies(t *testing.T) {
 		"cast(int8) numeric":                 {intsToScaled, builtin.Pure1(intToNumeric)},
 		"cast(numeric) float8":               {scaledToFloats, builtin.Try1(float8.fromNumeric)},
 	}
+	for name, pair := range map[string]pair{
+		"floor(numeric)":       {leaning(downward).kernel(), exact1(numeric.Floor)},
+		"ceil(numeric)":        {leaning(upward).kernel(), exact1(numeric.Ceil)},
+		"round(numeric, int2)": {leaning(toNearest).kernel(), toScale(numeric.Round)},
+		"trunc(numeric, int2)": {leaning(towardZero).kernel(), toScale(numeric.Trunc)},
+	} {
+		pairs[name+" numeric"] = pair
+	}
 	for _, typ := range intTypes {
+		pairs["cast(numeric) "+typ.name] = pair{typ.fromScaled, builtin.Try1(typ.fromNumeric)}
 		signature := fmt.Sprintf("(%s, %[1]s) %[1]s", typ.name)
 		pairs["add"+signature] = pair{typ.kernel(addInts), builtin.Try2(typ.add)}
 		pairs["subtract"+signature] = pair{typ.kernel(subtractInts), builtin.Try2(typ.subtract)}
@@ -80,7 +89,7 @@ func TestKernelsAgreeWithScalarBodies(t *testing.T) {
 				}
 				return results
 			}
-			require.Equal(t, run(p.scalar), run(p.kernel.before(p.scalar)))
+			require.Equal(t, run(p.scalar), run(p.kernel.Before(p.scalar)))
 		}))
 	}
 }
@@ -91,7 +100,7 @@ func TestPriceArithmeticStaysScaled(t *testing.T) {
 	copy(discount.ResetScaled(2, 2), []int64{0, 10})
 	copy(price.ResetScaled(2, 2), []int64{90100, 10494950})
 	share, net := vector.New(vector.Decimal), vector.New(vector.Decimal)
-	require.True(t, scaledSum(-1, subtractInts)(2, []*vector.Vector{unit, discount}, share))
-	require.True(t, scaledProduct(2, []*vector.Vector{price, share}, net))
+	require.True(t, scaledSum(-1, subtractInts)(&builtin.Call{Rows: 2}, []*vector.Vector{unit, discount}, share))
+	require.True(t, scaledProduct(&builtin.Call{Rows: 2}, []*vector.Vector{price, share}, net))
 	require.Equal(t, "94454.5500", net.Get(1).Dec.String())
 }

@@ -15,10 +15,12 @@ var one = decimal.New(1, 0)
 
 func numericFuncs() []builtin.Func {
 	var (
-		add      = scaledSum(1, addInts).before(exact2(numeric.Add))
-		subtract = scaledSum(-1, subtractInts).before(exact2(numeric.Sub))
-		multiply = kernel(scaledProduct).before(exact2(numeric.Mul))
-		log10    = fallible1(func(x numeric) (numeric, error) { return x.Log(decimal.New(10, 0)) })
+		add                = scaledSum(1, addInts).Before(exact2(numeric.Add))
+		subtract           = scaledSum(-1, subtractInts).Before(exact2(numeric.Sub))
+		multiply           = kernel(scaledProduct).Before(exact2(numeric.Mul))
+		ceil               = leaning(upward).kernel().Before(exact1(numeric.Ceil))
+		nearest, truncated = leaning(toNearest).kernel(), leaning(towardZero).kernel()
+		log10              = fallible1(func(x numeric) (numeric, error) { return x.Log(decimal.New(10, 0)) })
 	)
 	return []builtin.Func{
 		builtin.Fn("numeric_add(numeric, numeric) numeric", add).Operator("+"),
@@ -34,13 +36,13 @@ func numericFuncs() []builtin.Func {
 
 		builtin.Fn("abs(numeric) numeric", builtin.Pure1(numeric.Abs)),
 		builtin.Fn("sign(numeric) numeric", builtin.Pure1(numericSign)),
-		builtin.Fn("ceil(numeric) numeric", exact1(numeric.Ceil)),
-		builtin.Fn("ceiling(numeric) numeric", exact1(numeric.Ceil)),
-		builtin.Fn("floor(numeric) numeric", exact1(numeric.Floor)),
-		builtin.Fn("round(numeric) numeric", exact1(func(x numeric) numeric { return x.Round(0) })),
-		builtin.Fn("trunc(numeric) numeric", exact1(func(x numeric) numeric { return x.Trunc(0) })),
-		builtin.Fn("round(numeric, int4) numeric", toScale(numeric.Round)),
-		builtin.Fn("trunc(numeric, int4) numeric", toScale(numeric.Trunc)),
+		builtin.Fn("ceil(numeric) numeric", ceil),
+		builtin.Fn("ceiling(numeric) numeric", ceil),
+		builtin.Fn("floor(numeric) numeric", leaning(downward).kernel().Before(exact1(numeric.Floor))),
+		builtin.Fn("round(numeric) numeric", nearest.Before(exact1(func(x numeric) numeric { return x.Round(0) }))),
+		builtin.Fn("trunc(numeric) numeric", truncated.Before(exact1(func(x numeric) numeric { return x.Trunc(0) }))),
+		builtin.Fn("round(numeric, int4) numeric", nearest.Before(toScale(numeric.Round))),
+		builtin.Fn("trunc(numeric, int4) numeric", truncated.Before(toScale(numeric.Trunc))),
 		builtin.Fn("scale(numeric) int4", scaleOf(identity)),
 		builtin.Fn("min_scale(numeric) int4", scaleOf(numeric.Trim)),
 		builtin.Fn("trim_scale(numeric) numeric", builtin.Pure1(numeric.Trim)),

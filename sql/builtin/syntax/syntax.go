@@ -36,10 +36,24 @@ var (
 	RowIsNull    = Named("IS NULL", allFields(true))
 	RowIsNotNull = Named("IS NOT NULL", allFields(false))
 	// ThroughText casts by printing a value and reading it again.
-	ThroughText = new(Named("CAST", builtin.Strict(func(c *call, args []datum) (datum, error) {
-		return c.Result.Parse(c.Env, c.Args[0].Text(c.Env, args[0]))
-	})).Stable())
+	ThroughText = new(Named("CAST", builtin.ByRows(throughText)).Stable())
 )
+
+func throughText(c *call, live []int32, args []*vector.Vector, out *vector.Vector) error {
+	from := c.Args[0]
+	for _, i := range live {
+		var text string
+		if from == types.Text {
+			text = args[0].Strings()[i]
+		} else {
+			text = c.Finish(from.FormatRow(c.Env, c.Buffer(), args[0], int(i)))
+		}
+		if err := c.Result.ParseRow(c.Env, text, out, int(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // NameByte subscripts a name, which PostgreSQL holds as bytes that count from 0 and are padded with zeros.
 var NameByte = Named("name subscript", builtin.Strict(func(_ *call, args []datum) (datum, error) {
@@ -51,7 +65,7 @@ var NameByte = Named("name subscript", builtin.Strict(func(_ *call, args []datum
 }))
 
 func extreme(sign int) builtin.Impl {
-	return builtin.Lenient(func(c *call, args []datum) (datum, error) {
+	return extremeInteger(sign).Before(builtin.Lenient(func(c *call, args []datum) (datum, error) {
 		best := vector.Null
 		for _, arg := range args {
 			if !arg.Null && (best.Null || c.Result.Compare(arg, best) == sign) {
@@ -59,7 +73,33 @@ func extreme(sign int) builtin.Impl {
 			}
 		}
 		return best, nil
-	})
+	}))
+}
+
+// extremeInteger is extreme for integers, or coefficients at one scale, of which none is NULL.
+func extremeInteger(sign int) builtin.Kernel {
+	flip := -vector.BoolInt(sign < 0) // Flipping the bits reverses the order.
+	return func(c *call, args []*vector.Vector, out *vector.Vector) bool {
+		scale, _ := args[0].Scaled()
+		for _, arg := range args {
+			if own, scaled := arg.Scaled(); arg.HasNulls() || arg.Kind != vector.Int && (!scaled || own != scale) {
+				return false
+			}
+		}
+		if out.Kind == vector.Int {
+			out.Reset(c.Rows)
+		} else {
+			out.ResetScaled(c.Rows, scale)
+		}
+		best := out.Ints
+		copy(best, args[0].Ints)
+		for _, arg := range args[1:] {
+			for i, x := range arg.Ints[:len(best)] {
+				best[i] = max(best[i]^flip, x^flip) ^ flip
+			}
+		}
+		return true
+	}
 }
 
 func allFields(null bool) builtin.Impl {
@@ -93,18 +133,10 @@ func Raise(err *pgerror.Error) *builtin.Func {
 
 // Fit rounds, pads or checks a value for a type modifier.
 func Fit(typmod int32, explicit bool) *builtin.Func {
-	impl := builtin.Strict(func(c *call, args []datum) (datum, error) { return c.Result.Modifier.Apply(args[0], typmod, explicit) })
-	each := impl.Scalar
-	impl.Scalar = func(c *call, args []*vector.Vector, out *vector.Vector) error {
-		if _, scaled := args[0].Scaled(); scaled && fitScaled(args[0], c.Result.Stored(typmod), out) {
-			return nil
-		}
-		err := each(c, args, out)
-		if err == nil && out.Kind == vector.Decimal {
-			out.TryScale()
-		}
-		return err
-	}
+	impl := builtin.Kernel(func(c *call, args []*vector.Vector, out *vector.Vector) bool {
+		_, scaled := args[0].Scaled()
+		return scaled && fitScaled(args[0], c.Result.Stored(typmod), out)
+	}).Before(builtin.Strict(func(c *call, args []datum) (datum, error) { return c.Result.Modifier.Apply(args[0], typmod, explicit) }))
 	return Named(fmt.Sprint(FitPrefix, typmod, " ", explicit), impl)
 }
 
@@ -116,7 +148,6 @@ func fitScaled(in *vector.Vector, to vector.Type, out *vector.Vector) bool {
 	}
 	factor, limit := decimal.Pow10[to.Scale-scale], decimal.Pow10[to.Precision-(to.Scale-scale)]
 	coefs := out.ResetScaled(in.Len(), to.Scale)
-	out.AddNulls(in)
 	for i, coef := range in.Ints {
 		if (coef <= -limit || coef >= limit) && !in.IsNull(i) {
 			return false

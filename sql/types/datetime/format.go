@@ -4,17 +4,21 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tarn/tarn/kv/decimal"
 	"github.com/tarn/tarn/sql/types/datetime/zone"
 )
 
 // AppendPadded appends a number that is not negative, with leading zeros up to a width.
 func AppendPadded(dst []byte, n int64, width int) []byte {
+	if width == 2 && n < 100 {
+		return appendTwo(dst, n)
+	}
 	for rest := n / 10; width > 1; rest, width = rest/10, width-1 {
 		if rest == 0 {
 			dst = append(dst, '0')
 		}
 	}
-	return strconv.AppendInt(dst, n, 10)
+	return decimal.AppendInt(dst, n)
 }
 
 func appendTwo(dst []byte, n int64) []byte { return append(dst, '0'+byte(n)/10, '0'+byte(n)%10) }

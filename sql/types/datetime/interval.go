@@ -33,9 +33,14 @@ func DecodeInterval(s string) Interval {
 }
 
 // Encode returns the stored form, which is also the binary form on the wire.
-func (iv Interval) Encode() string {
-	b := binary.BigEndian.AppendUint64(make([]byte, 0, IntervalLen), uint64(iv.Micros))
-	return codec.String(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(b, uint32(iv.Days)), uint32(iv.Months)))
+func (iv Interval) Encode() string { return iv.EncodeIn(make([]byte, IntervalLen)) }
+
+// EncodeIn is Encode into IntervalLen bytes, which must not change afterwards.
+func (iv Interval) EncodeIn(room []byte) string {
+	binary.BigEndian.PutUint64(room, uint64(iv.Micros))
+	binary.BigEndian.PutUint32(room[8:], uint32(iv.Days))
+	binary.BigEndian.PutUint32(room[12:], uint32(iv.Months))
+	return codec.String(room)
 }
 
 // span is the length by which intervals compare, with 30 days to a month and 24 hours to a day.
@@ -47,6 +52,16 @@ func (iv Interval) span() (days, micros int64) {
 func (iv Interval) SortKey() string {
 	days, micros := iv.span()
 	return codec.String(codec.AppendIntKey(codec.AppendIntKey(make([]byte, 0, 2*codec.IntKeyLen), days), micros))
+}
+
+// CompareIntervals orders two encoded intervals as their keys do.
+func CompareIntervals(a, b string) int {
+	aDays, aMicros := DecodeInterval(a).span()
+	bDays, bMicros := DecodeInterval(b).span()
+	if aDays != bDays {
+		return cmp.Compare(aDays, bDays)
+	}
+	return cmp.Compare(aMicros, bMicros)
 }
 
 // Sign compares iv with the empty interval.
