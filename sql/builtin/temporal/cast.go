@@ -5,20 +5,19 @@ import (
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/types/datetime"
-	"github.com/tarn/tarn/sql/types/datetime/zone"
 )
 
 func casts() []builtin.Func {
 	const implicit, assignment = builtin.Implicit, builtin.Assignment
 	return []builtin.Func{
-		builtin.Fn("timestamp(date) timestamp", inZone(utc, datetime.Midnight)).AsCast(implicit),
-		builtin.Fn("timestamp(timestamptz) timestamp", inZone(sessionZone, datetime.ToLocal)).AsCast(assignment).Stable(),
-		builtin.Fn("timestamptz(date) timestamptz", inZone(sessionZone, datetime.Midnight)).AsCast(implicit).Stable(),
-		builtin.Fn("timestamptz(timestamp) timestamptz", inZone(sessionZone, datetime.FromLocal)).AsCast(implicit).Stable(),
-		builtin.Fn("date(timestamp) date", inZone(utc, datetime.DateAt)).AsCast(assignment),
-		builtin.Fn("date(timestamptz) date", inZone(sessionZone, datetime.DateAt)).AsCast(assignment).Stable(),
-		builtin.Fn("time(timestamp) time", timeOfDay(utc, clockDatum)).AsCast(assignment),
-		builtin.Fn("time(timestamptz) time", timeOfDay(sessionZone, clockDatum)).AsCast(assignment).Stable(),
+		builtin.Fn("timestamp(date) timestamp", inZone(utc, toMidnight)).AsCast(implicit),
+		builtin.Fn("timestamp(timestamptz) timestamp", inZone(sessionZone, toLocal)).AsCast(assignment).Stable(),
+		builtin.Fn("timestamptz(date) timestamptz", inZone(sessionZone, toMidnight)).AsCast(implicit).Stable(),
+		builtin.Fn("timestamptz(timestamp) timestamptz", inZone(sessionZone, fromLocal)).AsCast(implicit).Stable(),
+		builtin.Fn("date(timestamp) date", inZone(utc, toDate)).AsCast(assignment),
+		builtin.Fn("date(timestamptz) date", inZone(sessionZone, toDate)).AsCast(assignment).Stable(),
+		builtin.Fn("time(timestamp) time", toClock.kernel(utc).Before(timeOfDay(utc, clockDatum))).AsCast(assignment),
+		builtin.Fn("time(timestamptz) time", toClock.kernel(sessionZone).Before(timeOfDay(sessionZone, clockDatum))).AsCast(assignment).Stable(),
 		builtin.Fn("time(timetz) time", builtin.Pure1(func(t string) int64 { return datetime.DecodeTimeTZ(t).Clock })).AsCast(assignment),
 		builtin.Fn("time(interval) time", builtin.Try1(intervalToTime)).AsCast(assignment),
 		builtin.Fn("timetz(time) timetz", builtin.With1(timeToTimeTZ)).AsCast(implicit).Stable(),
@@ -28,8 +27,8 @@ func casts() []builtin.Func {
 }
 
 // inZone lifts a conversion that depends on a zone.
-func inZone(where zoneOf, convert func(int64, zone.Zone) (int64, error)) builtin.Impl {
-	return builtin.With1(func(c *builtin.Call, v int64) (int64, error) { return convert(v, where(c)) })
+func inZone(where zoneOf, convert conversion) builtin.Impl {
+	return convert.kernel(where).Before(builtin.With1(func(c *builtin.Call, v int64) (int64, error) { return convert.one(v, where(c)) }))
 }
 
 // timeOfDay lifts a conversion from a timestamp's time. An infinite timestamp has none.

@@ -89,7 +89,7 @@ func overlapFuncs() []builtin.Func {
 	for _, point := range []struct {
 		name  string
 		where zoneOf
-		add   shifter
+		add   func(int64, datetime.Interval, zone.Zone) (int64, error)
 	}{
 		{"time", utc, func(clock int64, iv datetime.Interval, _ zone.Zone) (int64, error) {
 			return datetime.AddToTime(clock, iv)

@@ -16,19 +16,19 @@ import (
 )
 
 func extractFuncs() (funcs []builtin.Func) {
-	dates := source[int64]{types.Date, zoneless(dateField), dateInfinity}
-	datesAtMidnight := source[int64]{types.Timestamp, dateAtMidnightField, dateInfinity}
-	times := source[int64]{types.Time, zoneless(timeField), func(int64) int { return 0 }}
+	dates := source[int64]{types.Date, zoneless(dateField), dateInfinity, datetime.AreOrdinaryDates}
+	datesAtMidnight := source[int64]{types.Timestamp, dateAtMidnightField, dateInfinity, datetime.AreOrdinaryDates}
+	times := source[int64]{types.Time, zoneless(timeField), func(int64) int { return 0 }, datetime.AreOrdinary}
 	timestamps := source[int64]{types.Timestamp, zoneless(func(unit datetime.Unit) field[int64] {
 		return timestampField(unit, zone.Zone{})
-	}), timestampInfinity}
-	timestampTZs := source[int64]{types.TimestampTZ, timestampTZField, timestampInfinity}
+	}), timestampInfinity, datetime.AreOrdinary}
+	timestampTZs := source[int64]{types.TimestampTZ, timestampTZField, timestampInfinity, datetime.AreOrdinary}
 	timeTZs := source[string]{types.TimeTZ, zoneless(func(unit datetime.Unit) field[string] {
 		return via(timeTZField(unit), datetime.DecodeTimeTZ)
-	}), func(string) int { return 0 }}
+	}), func(string) int { return 0 }, nil}
 	intervals := source[string]{types.Interval, zoneless(func(unit datetime.Unit) field[string] {
 		return via(intervalField(unit), datetime.DecodeInterval)
-	}), func(span string) int { return datetime.DecodeInterval(span).Infinity() }}
+	}), func(span string) int { return datetime.DecodeInterval(span).Infinity() }, nil}
 
 	for _, signature := range []string{"extract(text, %s) numeric", "date_part(text, %s) float8"} {
 		declare := func(typeName string, impl builtin.Impl) builtin.Func {
@@ -70,13 +70,15 @@ func timestampInfinity(ts int64) int {
 type source[T int64 | string] struct {
 	typ      *types.Type
 	field    func(datetime.Unit, zone.Zone) field[T]
-	infinity func(T) int // The sign of an infinite value, else 0.
+	infinity func(T) int     // The sign of an infinite value, else 0.
+	ordinary func(...T) bool // Nil if no field has a column.
 }
 
 // extraction is the State of extract and date_part.
 type extraction[T any] struct {
 	memo[*field[T]]
-	session *time.Location
+	session      *time.Location
+	coefficients []int64
 }
 
 func (s source[T]) resolve(c *builtin.Call, name string) (*field[T], error) {
@@ -98,7 +100,7 @@ func (s source[T]) impl() builtin.Impl {
 	return builtin.Impl{Strict: true, Scalar: func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) error {
 		values := vector.Values[T](args[1])
 		if name, ok := constantText(args[0]); ok {
-			if f, err := s.resolve(c, name); err == nil && s.fillFinite(f, values, args[1], out) {
+			if f, err := s.resolve(c, name); err == nil && (s.fillOrdinary(c, f, args[1], out) || s.fillFinite(f, values, args[1], out)) {
 				return nil
 			}
 		}
@@ -117,16 +119,34 @@ func (s source[T]) impl() builtin.Impl {
 	}}
 }
 
-// fillFinite is the loop for one field of many rows, which gives numerics as scaled integers. It gives up on an
+// fillOrdinary is the kernel for one field of many rows.
+func (s source[T]) fillOrdinary(c *builtin.Call, f *field[T], in, out *vector.Vector) bool {
+	values := vector.Values[T](in)
+	switch {
+	case f.column == nil || out.Kind == vector.Float && f.float != nil || !s.ordinary(values...):
+		return false
+	case out.Kind == vector.Float:
+		e := state[extraction[T]](c)
+		e.coefficients = vector.Resize(e.coefficients, len(values))
+		f.column(e.coefficients, values)
+		out.Reset(len(values))
+		for i, n := range e.coefficients {
+			out.Floats[i] = float64(n)
+		}
+	default:
+		f.column(out.ResetScaled(len(values), f.scale), values)
+	}
+	out.AddNulls(in)
+	return true
+}
+
+// fillFinite is the loop for one field that has no kernel, or of values that are not ordinary. It gives up on an
 // infinite value.
 func (s source[T]) fillFinite(f *field[T], values []T, in, out *vector.Vector) bool {
-	switch {
-	case out.Kind == vector.Float:
-		out.Reset(len(values))
-	case f.coefficient != nil:
+	if out.Kind == vector.Decimal && f.coefficient != nil {
 		out.ResetScaled(len(values), f.scale)
-	default:
-		return false
+	} else {
+		out.Reset(len(values))
 	}
 	out.AddNulls(in)
 	for i, v := range values {
@@ -136,9 +156,14 @@ func (s source[T]) fillFinite(f *field[T], values []T, in, out *vector.Vector) b
 			return false
 		case out.Kind == vector.Float:
 			out.Floats[i] = f.asFloat(v)
-		default:
+		case f.coefficient != nil:
 			out.Ints[i] = f.coefficient(v)
+		default:
+			out.Decimals()[i] = f.numeric(v)
 		}
+	}
+	if out.Kind == vector.Decimal {
+		out.TryScale()
 	}
 	return true
 }

@@ -13,7 +13,9 @@ type field[T any] struct {
 	// coefficient returns the quantity times 10^scale. It is nil if that may not fit, and then numeric is set.
 	coefficient func(T) int64
 	scale       int32
-	numeric     func(T) decimal.Decimal
+	// column, if set, fills out with the coefficients of ordinary values. out may be in.
+	column  func(out []int64, in []T)
+	numeric func(T) decimal.Decimal
 	// float is set where scale is not 0, since date_part has its own way of rounding for each quantity.
 	float func(T) float64
 	// monotonic quantities are infinite for an infinite value. The others are NULL.
@@ -24,7 +26,10 @@ func (f *field[T]) exists() bool { return f.coefficient != nil || f.numeric != n
 
 // via returns the same quantity of a type that can be converted to T.
 func via[S, T any](f field[T], convert func(S) T) field[S] {
-	return field[S]{compose(f.coefficient, convert), f.scale, compose(f.numeric, convert), compose(f.float, convert), f.monotonic}
+	return field[S]{
+		coefficient: compose(f.coefficient, convert), scale: f.scale, numeric: compose(f.numeric, convert),
+		float: compose(f.float, convert), monotonic: f.monotonic,
+	}
 }
 
 func compose[S, T, R any](f func(T) R, convert func(S) T) func(S) R {
@@ -34,8 +39,32 @@ func compose[S, T, R any](f func(T) R, convert func(S) T) func(S) R {
 	return func(s S) R { return f(convert(s)) }
 }
 
-func cyclic[T any](of func(T) int64) field[T]    { return field[T]{coefficient: of} }
-func monotonic[T any](of func(T) int64) field[T] { return field[T]{coefficient: of, monotonic: true} }
+// partOf is via for the date or the time of a timestamp, with a way to find that for a column.
+func partOf(f field[int64], z zone.Zone, one func(int64) int64, all func(out, in []int64, z zone.Zone)) field[int64] {
+	whole := via(f, one)
+	if f.column != nil {
+		whole.column = func(out, in []int64) {
+			all(out, in, z)
+			f.column(out, out)
+		}
+	}
+	return whole
+}
+
+// each is small enough to inline, and so gives each quantity a loop with no call in it.
+func each[T any](of func(T) int64) func(out []int64, in []T) {
+	return func(out []int64, in []T) {
+		for i, v := range in[:len(out)] {
+			out[i] = of(v)
+		}
+	}
+}
+
+func cyclic[T any](of func(T) int64) field[T] { return field[T]{coefficient: of, column: each(of)} }
+
+func monotonic[T any](of func(T) int64) field[T] {
+	return field[T]{coefficient: of, column: each(of), monotonic: true}
+}
 
 const microScale = datetime.MaxPrecision
 
@@ -79,7 +108,7 @@ func dateField(unit datetime.Unit) field[int64] {
 func timeField(unit datetime.Unit) field[int64] {
 	inMinute := func(clock int64) int64 { return clock % datetime.MicrosPerMinute }
 	seconds := func(scale int32, perSecond float64) field[int64] {
-		return field[int64]{coefficient: inMinute, scale: scale, float: func(clock int64) float64 {
+		return field[int64]{coefficient: inMinute, column: each(inMinute), scale: scale, float: func(clock int64) float64 {
 			_, _, second, micro := datetime.ClockFields(clock)
 			return float64(second)*perSecond + float64(micro)/(1e6/perSecond)
 		}}
@@ -129,11 +158,12 @@ func timeTZField(unit datetime.Unit) field[datetime.TimeTZ] {
 
 // timestampField reads the wall clock in z.
 func timestampField(unit datetime.Unit, z zone.Zone) field[int64] {
-	const unixEpoch = datetime.UnixEpoch * datetime.MicrosPerDay
 	switch {
 	case unit == datetime.Epoch:
 		return field[int64]{
 			monotonic: true,
+			column:    each(func(ts int64) int64 { return ts - unixEpoch }),
+			scale:     microScale,
 			numeric: func(ts int64) decimal.Decimal {
 				return decimal.New(ts, microScale).Sub(decimal.New(unixEpoch, microScale))
 			},
@@ -158,9 +188,9 @@ func timestampField(unit datetime.Unit, z zone.Zone) field[int64] {
 			},
 		}
 	case unit <= datetime.Hour:
-		return via(timeField(unit), func(ts int64) int64 { _, clock := datetime.WallClock(ts, z); return clock })
+		return partOf(timeField(unit), z, func(ts int64) int64 { _, clock := datetime.WallClock(ts, z); return clock }, datetime.ClockAtAll)
 	}
-	return via(dateField(unit), func(ts int64) int64 { date, _ := datetime.WallClock(ts, z); return date })
+	return partOf(dateField(unit), z, func(ts int64) int64 { date, _ := datetime.WallClock(ts, z); return date }, datetime.DateAtAll)
 }
 
 func timestampTZField(unit datetime.Unit, z zone.Zone) field[int64] {

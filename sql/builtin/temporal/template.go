@@ -11,16 +11,18 @@ import (
 
 func templateFuncs() []builtin.Func {
 	return []builtin.Func{
-		builtin.Fn("to_char(timestamp, text) text", toChar(func(_ *builtin.Call, d builtin.Datum) (template.Value, bool) {
-			return template.Timestamp(d.Int, 0, ""), datetime.IsFinite(d.Int)
+		builtin.Fn("to_char(timestamp, text) text", toChar(func(_ *builtin.Call, v *template.Value, ts int64) bool {
+			v.SetTimestamp(ts, 0, nil)
+			return datetime.IsFinite(ts)
 		})).Stable(),
-		builtin.Fn("to_char(timestamptz, text) text", toChar(func(c *builtin.Call, d builtin.Datum) (template.Value, bool) {
-			abbreviation, offset := datetime.ZoneAt(d.Int, c.Env.TimeZone)
-			return template.Timestamp(d.Int, offset, abbreviation), datetime.IsFinite(d.Int)
+		builtin.Fn("to_char(timestamptz, text) text", toChar(func(c *builtin.Call, v *template.Value, ts int64) bool {
+			v.SetTimestamp(ts, datetime.OffsetAt(ts, sessionZone(c)), c.Env.TimeZone)
+			return datetime.IsFinite(ts)
 		})).Stable(),
-		builtin.Fn("to_char(interval, text) text", toChar(func(_ *builtin.Call, d builtin.Datum) (template.Value, bool) {
-			iv := datetime.DecodeInterval(d.Str)
-			return template.Interval(iv), iv.IsFinite()
+		builtin.Fn("to_char(interval, text) text", toChar(func(_ *builtin.Call, v *template.Value, span string) bool {
+			iv := datetime.DecodeInterval(span)
+			*v = template.Interval(iv)
+			return iv.IsFinite()
 		})).Stable(),
 		builtin.Fn("to_date(text, text) date", fromChar(template.Template.ParseDate)).Stable(),
 		builtin.Fn("to_timestamp(text, text) timestamptz", fromChar(template.Template.ParseTimestamp)).Stable(),
@@ -30,22 +32,29 @@ func templateFuncs() []builtin.Func {
 // formatting is the State of the functions that take a pattern.
 type formatting struct {
 	memo[template.Template]
-	buf []byte
+	value template.Value
 }
 
 // toChar gives NULL for an infinite value or an empty pattern.
-func toChar(valueOf func(*builtin.Call, builtin.Datum) (v template.Value, finite bool)) builtin.Impl {
-	return builtin.Strict(func(c *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
-		v, finite := valueOf(c, args[0])
-		if !finite || args[1].Str == "" {
-			return vector.Null, nil
+func toChar[T int64 | string](load func(*builtin.Call, *template.Value, T) (finite bool)) builtin.Impl {
+	return builtin.ByRows(func(c *builtin.Call, live []int32, args []*vector.Vector, out *vector.Vector) error {
+		s, values, patterns, results := state[formatting](c), vector.Values[T](args[0]), args[1].Strings(), out.Strings()
+		for _, i := range live {
+			if !load(c, &s.value, values[i]) || patterns[i] == "" {
+				out.SetNull(int(i))
+				continue
+			}
+			t, err := s.get(patterns[i], template.Compile)
+			if err != nil {
+				return err
+			}
+			text, err := t.Append(c.Buffer(), &s.value)
+			if err != nil {
+				return err
+			}
+			results[i] = c.Finish(text)
 		}
-		s := state[formatting](c)
-		t, err := s.get(args[1].Str, template.Compile)
-		if err == nil {
-			s.buf, err = t.Append(s.buf[:0], &v)
-		}
-		return vector.StrDatum(string(s.buf)), err
+		return nil
 	})
 }
 

@@ -22,6 +22,8 @@ func Funcs() []builtin.Func {
 		roundingFuncs(), extractFuncs(), templateFuncs(), seriesFuncs(), aggregates())
 }
 
+const unixEpoch = datetime.UnixEpoch * datetime.MicrosPerDay
+
 // utc and sessionZone are the zones in which timestamp and timestamptz are computed.
 func utc(*builtin.Call) zone.Zone           { return zone.Zone{} }
 func sessionZone(c *builtin.Call) zone.Zone { return zone.Of(c.Env.TimeZone) }
@@ -76,6 +78,11 @@ func findZone(c *builtin.Call, name string) (zone.Zone, error) {
 }
 
 func encoded(iv datetime.Interval, err error) (string, error) { return iv.Encode(), err }
+
+// encode is Encode for the operators that whole columns go through.
+func encode(c *builtin.Call, iv datetime.Interval) string {
+	return iv.EncodeIn(c.Alloc(datetime.IntervalLen))
+}
 
 func intDatum(v int64, err error) (builtin.Datum, error) { return builtin.Datum{Int: v}, err }
 

@@ -10,12 +10,12 @@ import (
 // zoneFuncs declares AT TIME ZONE and AT LOCAL.
 func zoneFuncs() []builtin.Func {
 	return []builtin.Func{
-		builtin.Fn("timezone(text, timestamp) timestamptz", atZone(findZone, datetime.FromLocal)),
-		builtin.Fn("timezone(interval, timestamp) timestamptz", atZone(intervalZone, datetime.FromLocal)),
-		builtin.Fn("timezone(timestamp) timestamptz", inZone(sessionZone, datetime.FromLocal)).Stable(),
-		builtin.Fn("timezone(text, timestamptz) timestamp", atZone(findZone, datetime.ToLocal)),
-		builtin.Fn("timezone(interval, timestamptz) timestamp", atZone(intervalZone, datetime.ToLocal)),
-		builtin.Fn("timezone(timestamptz) timestamp", inZone(sessionZone, datetime.ToLocal)).Stable(),
+		builtin.Fn("timezone(text, timestamp) timestamptz", atZone(findZone, fromLocal)),
+		builtin.Fn("timezone(interval, timestamp) timestamptz", atZone(intervalZone, fromLocal)),
+		builtin.Fn("timezone(timestamp) timestamptz", inZone(sessionZone, fromLocal)).Stable(),
+		builtin.Fn("timezone(text, timestamptz) timestamp", atZone(findZone, toLocal)),
+		builtin.Fn("timezone(interval, timestamptz) timestamp", atZone(intervalZone, toLocal)),
+		builtin.Fn("timezone(timestamptz) timestamp", inZone(sessionZone, toLocal)).Stable(),
 		builtin.Fn("timezone(text, timetz) timetz", timeAtZone(findZone)).Stable(),
 		builtin.Fn("timezone(interval, timetz) timetz", timeAtZone(intervalZone)),
 		builtin.Fn("timezone(timetz) timetz", builtin.With1(func(c *builtin.Call, t string) (string, error) {
@@ -43,8 +43,8 @@ func intervalZone(c *builtin.Call, span string) (zone.Zone, error) {
 	return zone.Zone{}, pgerror.New(pgerror.InvalidParameterValue, `interval time zone "%s" %s`, iv.Append(nil, c.Env.IntervalStyle), problem)
 }
 
-func atZone(read zoneReader, convert func(int64, zone.Zone) (int64, error)) builtin.Impl {
-	return builtin.With2(func(c *builtin.Call, arg string, ts int64) (int64, error) {
+func atZone(read zoneReader, convert conversion) builtin.Impl {
+	return convert.namedZoneKernel(read).Before(builtin.With2(func(c *builtin.Call, arg string, ts int64) (int64, error) {
 		if !datetime.IsFinite(ts) {
 			return ts, nil
 		}
@@ -52,8 +52,8 @@ func atZone(read zoneReader, convert func(int64, zone.Zone) (int64, error)) buil
 		if err != nil {
 			return 0, err
 		}
-		return convert(ts, z)
-	})
+		return convert.one(ts, z)
+	}))
 }
 
 func timeAtZone(read zoneReader) builtin.Impl {

@@ -127,11 +127,12 @@ func (s *Settings) AppendTimestampTZ(dst []byte, ts int64) []byte {
 	if !IsFinite(ts) {
 		return appendInfinity(dst, ts)
 	}
-	abbreviation, offset := ZoneAt(ts, s.Zone)
+	offset := OffsetAt(ts, zone.Of(s.Zone))
 	dst, year := s.appendWallClock(dst, ts+offset*MicrosPerSecond)
 	if s.Style == "ISO" {
 		dst = appendOffset(dst, offset)
 	} else {
+		abbreviation, _ := ZoneAt(ts, s.Zone)
 		dst = append(append(dst, ' '), abbreviation[:min(len(abbreviation), zone.MaxAbbreviationLen)]...)
 	}
 	return appendEra(dst, year)

@@ -3,6 +3,7 @@ package template
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/types/datetime"
@@ -13,17 +14,16 @@ type Value struct {
 	isInterval                  bool
 	date, year, month, day      int64
 	hour, minute, second, micro int64
-	offset                      int64
-	abbreviation                string
+	instant, offset             int64
+	location                    *time.Location
 }
 
-// Timestamp returns the Value of a finite instant in a zone with this offset and abbreviation.
-func Timestamp(ts, offset int64, abbreviation string) Value {
+// SetTimestamp makes v a finite instant in a location, or none, that then has this offset.
+func (v *Value) SetTimestamp(ts, offset int64, location *time.Location) {
 	date, clock := datetime.Split(ts + offset*datetime.MicrosPerSecond)
-	v := Value{date: date, offset: offset, abbreviation: abbreviation}
+	v.isInterval, v.date, v.instant, v.offset, v.location = false, date, ts, offset, location
 	v.year, v.month, v.day = datetime.Civil(date)
 	v.hour, v.minute, v.second, v.micro = datetime.ClockFields(clock)
-	return v
 }
 
 // Interval returns the Value of a finite interval.
@@ -182,10 +182,14 @@ func (v *Value) appendText(dst []byte, n *node) []byte {
 	case fixedFormat:
 		return dst
 	case zoneName:
-		if n.text == "tz" {
-			return append(dst, strings.ToLower(v.abbreviation)...)
+		if v.location == nil {
+			return dst
 		}
-		return append(dst, v.abbreviation...)
+		abbreviation, _ := datetime.ZoneAt(v.instant, v.location)
+		if n.text == "tz" {
+			abbreviation = strings.ToLower(abbreviation)
+		}
+		return append(dst, abbreviation...)
 	case offset, offsetHour:
 		return v.appendOffset(dst, n)
 	case meridiem:

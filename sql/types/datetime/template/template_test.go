@@ -23,7 +23,9 @@ func TestRoundTrip(t *testing.T) {
 		template, err := Compile(patterns.Draw(t, "pattern"))
 		require.NoError(t, err)
 		ts := rapid.Int64Range(-1e17, 1e17).Draw(t, "ts")
-		v := Timestamp(ts, -(3*3600 + 1800), "NST")
+		const offset = -(3*3600 + 1800)
+		var v Value
+		v.SetTimestamp(ts, offset, time.FixedZone("NST", offset))
 		text, err := template.Append(nil, &v)
 		require.NoError(t, err)
 		parsed, err := template.ParseTimestamp(string(text), time.UTC)

@@ -24,6 +24,7 @@ const OffsetLimit = 7 * secondsPerDay
 // A Zone relates instants to wall-clock times. The zero Zone is UTC.
 type Zone struct {
 	loc    *time.Location // Nil for a fixed offset.
+	table  *offsetTable   // Of loc, if it has one.
 	offset int64
 	// meanings, if set, are the periods in which loc used one abbreviation. The zone then stands for the abbreviation.
 	meanings *[]period
@@ -37,7 +38,7 @@ func Of(loc *time.Location) Zone {
 	if loc == time.UTC {
 		return Zone{}
 	}
-	return Zone{loc: loc}
+	return Zone{loc: loc, table: tableOf(loc)}
 }
 
 // OffsetAt returns the offset in force at an instant.
@@ -50,7 +51,7 @@ func (z Zone) OffsetAt(instant int64) int64 {
 
 func (z Zone) lookUp(instant int64) int64 {
 	if z.meanings == nil {
-		return offsetIn(z.loc, instant)
+		return z.wholeOffsetAt(instant)
 	}
 	latest := (*z.meanings)[0]
 	for _, p := range *z.meanings {
@@ -67,8 +68,8 @@ func (z Zone) OffsetOfLocal(local int64) int64 {
 	if z.loc == nil {
 		return z.offset
 	}
-	offset := offsetIn(z.loc, local-secondsPerDay)
-	if after := offsetIn(z.loc, local+secondsPerDay); after != offset && offsetIn(z.loc, local-after) == after {
+	offset := z.wholeOffsetAt(local - secondsPerDay)
+	if after := z.wholeOffsetAt(local + secondsPerDay); after != offset && z.wholeOffsetAt(local-after) == after {
 		offset = after
 	}
 	if z.meanings != nil {
@@ -86,8 +87,14 @@ func (z Zone) Whole() Zone {
 // IsFixed reports whether the zone has only ever had one offset.
 func (z Zone) IsFixed() bool { return z.loc == nil || sameOffset(history(z.loc)) }
 
-func offsetIn(loc *time.Location, instant int64) int64 {
-	_, offset := At(loc, instant)
+// Constant returns the offset of a zone that is nothing but an offset.
+func (z Zone) Constant() (offset int64, ok bool) { return z.offset, z.loc == nil }
+
+func (z Zone) wholeOffsetAt(instant int64) int64 {
+	offset, ok := z.table.at(instant)
+	if !ok {
+		_, offset = At(z.loc, instant)
+	}
 	return offset
 }
 
@@ -124,7 +131,13 @@ type named struct {
 var byUpperName = sync.OnceValue(func() map[string]named {
 	zones := map[string]named{}
 	for name := range strings.FieldsSeq(names) {
-		location := sync.OnceValues(func() (*time.Location, error) { return time.LoadLocation(name) })
+		location := sync.OnceValues(func() (*time.Location, error) {
+			loc, err := time.LoadLocation(name)
+			if err == nil {
+				offerTable(loc)
+			}
+			return loc, err
+		})
 		zones[strings.ToUpper(name)] = named{location, sync.OnceValue(func() []period {
 			loc, err := location()
 			if err != nil {
