@@ -10,15 +10,9 @@ import (
 func Strict(f func(c *Call, args []Datum) (Datum, error)) Impl { return ByRows(byDatum(f)) }
 
 // Lenient is Strict for a body that is also called with NULL arguments.
-func Lenient(f func(c *Call, args []Datum) (Datum, error)) Impl {
-	loop := byDatum(f)
-	return Impl{Scalar: func(c *Call, args []*vector.Vector, out *vector.Vector) error {
-		out.Reset(c.Rows)
-		return finished(out, c.eachStretch(out, longRowsPerPoll, func(rows []int32) error { return loop(c, rows, args, out) }))
-	}}
-}
+func Lenient(f func(c *Call, args []Datum) (Datum, error)) Impl { return LenientByRows(byDatum(f)) }
 
-func byDatum(f func(c *Call, args []Datum) (Datum, error)) func(*Call, []int32, []*vector.Vector, *vector.Vector) error {
+func byDatum(f func(c *Call, args []Datum) (Datum, error)) RowsFunc {
 	return func(c *Call, rows []int32, args []*vector.Vector, out *vector.Vector) error {
 		for _, i := range rows {
 			row, _ := c.row(args, int(i))
@@ -36,15 +30,15 @@ func byDatum(f func(c *Call, args []Datum) (Datum, error)) func(*Call, []int32, 
 func (c *Call) row(args []*vector.Vector, i int) (row []Datum, anyNull bool) {
 	c.datums = vector.Resize(c.datums, len(args))
 	for j, arg := range args {
-		Load(&c.datums[j], arg, i)
+		load(&c.datums[j], arg, i)
 		anyNull = anyNull || c.datums[j].Null
 	}
 	return c.datums, anyNull
 }
 
-// Load is *d = v.Get(i). Copying a whole Datum just after its fields were written stalls the processor, at several
-// times the cost of the rest, so loops use Load and Store, which touch one field.
-func Load(d *Datum, v *vector.Vector, i int) {
+// load is *d = v.Get(i). Copying a whole Datum just after its fields were written stalls the processor, at several
+// times the cost of the rest, so loops use load and Store, which touch one field.
+func load(d *Datum, v *vector.Vector, i int) {
 	*d = Datum{}
 	switch {
 	case v.IsNull(i):

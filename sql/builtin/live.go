@@ -4,8 +4,8 @@ import "github.com/tarn/tarn/kv/vector"
 
 var everyRow = vector.Sequence(nil, 0, vector.BatchRows)
 
-// Live returns the rows in which v is not NULL. The caller must not change them, and they last until it asks again.
-func (c *Call) Live(v *vector.Vector) []int32 {
+// liveRows returns the rows in which v is not NULL. The caller must not change them, and they last until it asks again.
+func (c *Call) liveRows(v *vector.Vector) []int32 {
 	if !v.HasNulls() && v.Len() <= len(everyRow) {
 		return everyRow[:v.Len()]
 	}
@@ -32,7 +32,7 @@ func rowsPerPoll(kinds []vector.Kind) int {
 
 // eachStretch passes the rows in which out is not NULL to loop, so many at a time, and looks for a cancellation between.
 func (c *Call) eachStretch(out *vector.Vector, rows int, loop func(live []int32) error) error {
-	live := c.Live(out)
+	live := c.liveRows(out)
 	for ; len(live) > rows; live = live[rows:] {
 		err := loop(live[:rows])
 		if err == nil && c.Interrupted != nil {
@@ -45,11 +45,22 @@ func (c *Call) eachStretch(out *vector.Vector, rows int, loop func(live []int32)
 	return loop(live)
 }
 
-// ByRows lifts a strict body that reads its arguments from their vectors, and fills the live rows of out or makes them
-// NULL. It may be called several times for a batch.
-func ByRows(loop func(c *Call, live []int32, args []*vector.Vector, out *vector.Vector) error) Impl {
-	return Impl{Strict: true, Scalar: func(c *Call, args []*vector.Vector, out *vector.Vector) error {
-		BeginStrict(c, args, out)
-		return finished(out, c.eachStretch(out, longRowsPerPoll, func(live []int32) error { return loop(c, live, args, out) }))
+// A RowsFunc reads some rows of its arguments from their vectors, and fills those rows of out or makes them NULL.
+type RowsFunc func(c *Call, rows []int32, args []*vector.Vector, out *vector.Vector) error
+
+// ByRows lifts a strict body, which gets only the rows that have no NULL argument.
+func ByRows(loop RowsFunc) Impl { return byRows(true, loop) }
+
+// LenientByRows lifts a body that gets all rows.
+func LenientByRows(loop RowsFunc) Impl { return byRows(false, loop) }
+
+func byRows(strict bool, loop RowsFunc) Impl {
+	return Impl{Strict: strict, Scalar: func(c *Call, args []*vector.Vector, out *vector.Vector) error {
+		if strict {
+			BeginStrict(c, args, out)
+		} else {
+			out.Reset(c.Rows)
+		}
+		return finished(out, c.eachStretch(out, longRowsPerPoll, func(rows []int32) error { return loop(c, rows, args, out) }))
 	}}
 }

@@ -27,7 +27,7 @@ func (c *Call) Buffer() []byte { return c.buffer[:0] }
 // Finish returns what was built in the Buffer, which is then free for the next result.
 func (c *Call) Finish(built []byte) string {
 	if cap(built) > maxBufferBytes {
-		return string(built)
+		return codec.String(built)
 	}
 	if cap(built) != cap(c.buffer) {
 		c.buffer = built

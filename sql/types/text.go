@@ -80,7 +80,7 @@ func charModifier(name, sqlName string, padded bool) *Modifier {
 			return s[:end], nil
 		}
 		if padded {
-			s += strings.Repeat(" ", length-utf8.RuneCountInString(s))
+			s += strings.Repeat(" ", length-int(chars.Count(s)))
 		}
 		return s, nil
 	})

@@ -33,7 +33,7 @@ func Funcs() []builtin.Func {
 		builtin.Fn("bitnot(bit) bit", builtin.Pure1(not)).Operator("~"),
 		builtin.Fn("bitshiftleft(bit, int4) bit", builtin.Pure2(shiftLeft)).Operator("<<"),
 		builtin.Fn("bitshiftright(bit, int4) bit", builtin.Pure2(func(s string, n int64) string { return shiftLeft(s, -n) })).Operator(">>"),
-		builtin.Fn("bitcat(varbit, varbit) varbit", builtin.Try2(text.Join)).Operator("||"),
+		builtin.Fn("bitcat(varbit, varbit) varbit", builtin.With2(text.Join)).Operator("||"),
 
 		builtin.Fn("bit_length(bit) int4", builtin.Pure1(func(s string) int64 { return int64(len(s)) })),
 		builtin.Fn("octet_length(bit) int4", builtin.Pure1(func(s string) int64 { return int64(len(s)+7) / 8 })),

@@ -12,8 +12,8 @@ import (
 
 func (f flavor) extractFuncs() []builtin.Func {
 	return []builtin.Func{
-		f.fn("%_object_field(from_json %, field_name text) %", f.extraction(f.field, asJSON)).Operator("->"),
-		f.fn("%_object_field_text(from_json %, field_name text) text", f.extraction(f.field, jsontext.Text)).Operator("->>"),
+		f.fn("%_object_field(from_json %, field_name text) %", f.fieldExtraction(asJSON)).Operator("->"),
+		f.fn("%_object_field_text(from_json %, field_name text) text", f.fieldExtraction(jsontext.Text)).Operator("->>"),
 		f.fn("%_array_element(from_json %, element_index int4) %", f.extraction(f.element, asJSON)).Operator("->"),
 		f.fn("%_array_element_text(from_json %, element_index int4) text", f.extraction(f.element, jsontext.Text)).Operator("->>"),
 		f.fn("(%, text[]) %", f.extraction(f.atPath, asJSON)).Operator("#>"),
@@ -53,6 +53,30 @@ func (f flavor) extraction(find finder, present presenter) builtin.Impl {
 		}
 		return nil
 	}}
+}
+
+// fieldExtraction has a loop of its own for jsonb and one key, which is how documents are mostly read.
+func (f flavor) fieldExtraction(present presenter) builtin.Impl {
+	return builtin.Kernel(func(c *call, args []*vector.Vector, out *vector.Vector) bool {
+		if f != binary || !builtin.IsConstant(args[1]) {
+			return false
+		}
+		builtin.BeginStrict(c, args, out)
+		key, results := preparedKey(c, args[1].Strings()[0]), out.Strings()
+		for i, doc := range args[0].Strings() {
+			if out.IsNull(i) {
+				continue
+			}
+			part, ok := key.In(doc)
+			if ok {
+				results[i], ok = present(part)
+			}
+			if !ok {
+				out.SetNull(i)
+			}
+		}
+		return true
+	}).Before(f.extraction(f.field, present))
 }
 
 func preparedKey(c *call, name string) jsonb.Key {

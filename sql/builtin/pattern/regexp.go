@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/builtin/text"
@@ -147,12 +146,12 @@ func (s *search) replace() builtin.Datum {
 	if all := s.occurrence == 0 || s.occurrence < 0 && s.global; !all {
 		s.stop()
 	}
-	out, copied := make([]byte, 0, len(s.text)), 0
+	out, copied := s.call.Buffer(), 0
 	for ; groups != nil; groups = s.next() {
 		out = s.appendReplacement(append(out, s.text[copied:groups[0].From]...), groups)
 		copied = groups[0].To
 	}
-	return builtin.Datum{Str: codec.String(append(out, s.text[copied:]...))}
+	return builtin.Datum{Str: s.call.Finish(append(out, s.text[copied:]...))}
 }
 
 // appendReplacement expands \1 to \9, \& and \\. Any other backslash stands for itself.
@@ -163,10 +162,10 @@ func (s *search) appendReplacement(out []byte, groups []regex.Span) []byte {
 		switch {
 		case !escaped:
 		case strings.HasPrefix(rest, "&"):
-			out, rest = append(out, s.textOf(groups[0]).Str...), rest[1:]
+			out, rest = append(out, s.text[groups[0].From:groups[0].To]...), rest[1:]
 		case rest != "" && '1' <= rest[0] && rest[0] <= '9':
-			if group := int(rest[0] - '0'); group < len(groups) {
-				out = append(out, s.textOf(groups[group]).Str...)
+			if group := int(rest[0] - '0'); group < len(groups) && groups[group] != regex.Unset {
+				out = append(out, s.text[groups[group].From:groups[group].To]...)
 			}
 			rest = rest[1:]
 		default:

@@ -29,6 +29,7 @@ type program struct {
 // A search is one call of a regexp function: its arguments, or their defaults, and how far it has come.
 type search struct {
 	program
+	call              *builtin.Call
 	text, replacement string
 	occurrence        int64 // Counted from 1; -1 if not given.
 	group             int
@@ -131,10 +132,10 @@ func (f regexpFunc) begin(c *builtin.Call, args []builtin.Datum) (*search, error
 // searchOf returns the call's search, reset to the start of text but still holding its last program.
 func searchOf(c *builtin.Call, text string) *search {
 	if c.State == nil {
-		c.State = &search{}
+		c.State = &search{call: c}
 	}
 	s := c.State.(*search)
-	*s = search{program: s.program, text: text, occurrence: -1}
+	s.text, s.replacement, s.occurrence, s.group, s.wantEnd, s.from, s.err = text, "", -1, 0, false, 0, nil
 	return s
 }
 

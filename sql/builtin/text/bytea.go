@@ -29,8 +29,8 @@ func byteaFuncs() []builtin.Func {
 		builtin.Fn("btrim(bytea, bytea) bytea", builtin.Pure2(func(s, set string) string {
 			return trimRightBytes(trimLeftBytes(s, set), set)
 		})),
-		builtin.Fn("md5(text) text", builtin.Pure1(md5Hex)),
-		builtin.Fn("md5(bytea) text", builtin.Pure1(md5Hex)),
+		builtin.Fn("md5(text) text", rewrite(md5Hex)),
+		builtin.Fn("md5(bytea) text", rewrite(md5Hex)),
 		builtin.Fn("sha224(bytea) bytea", digest(sha256.New224)),
 		builtin.Fn("sha256(bytea) bytea", digest(sha256.New)),
 		builtin.Fn("sha384(bytea) bytea", digest(sha512.New384)),
@@ -108,9 +108,9 @@ func trimRightBytes(s, set string) string {
 	return s
 }
 
-func md5Hex(s string) string {
+func md5Hex(dst []byte, s string) []byte {
 	sum := md5.Sum(codec.Bytes(s))
-	return codec.String(hex.AppendEncode(nil, sum[:]))
+	return hex.AppendEncode(dst, sum[:])
 }
 
 func digest(newHash func() hash.Hash) builtin.Impl {

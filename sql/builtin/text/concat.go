@@ -1,8 +1,10 @@
 package text
 
 import (
+	"cmp"
 	"strconv"
 
+	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/types"
@@ -12,88 +14,82 @@ import (
 
 func concatFuncs() []builtin.Func {
 	return []builtin.Func{
-		builtin.Fn("textcat(text, text) text", builtin.Try2(Join)).Operator("||"),
-		builtin.Fn("byteacat(bytea, bytea) bytea", builtin.Try2(Join)).Operator("||"),
-		builtin.Fn("textanycat(text, anynonarray) text", builtin.Strict(joinAny)).Operator("||").Stable(),
-		builtin.Fn("anytextcat(anynonarray, text) text", builtin.Strict(joinAny)).Operator("||").Stable(),
-		builtin.Fn("concat(...any) text", builtin.Lenient(func(c *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
-			return concat(c, "", args, 0)
-		})).Stable(),
-		builtin.Fn("concat_ws(text, ...any) text", builtin.Lenient(func(c *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
-			if args[0].Null {
-				return vector.Null, nil
-			}
-			return concat(c, args[0].Str, args, 1)
-		})).Stable(),
+		builtin.Fn("textcat(text, text) text", builtin.With2(Join)).Operator("||"),
+		builtin.Fn("byteacat(bytea, bytea) bytea", builtin.With2(Join)).Operator("||"),
+		builtin.Fn("textanycat(text, anynonarray) text", builtin.ByRows(joinAny)).Operator("||").Stable(),
+		builtin.Fn("anytextcat(anynonarray, text) text", builtin.ByRows(joinAny)).Operator("||").Stable(),
+		builtin.Fn("concat(...any) text", concat(false)).Stable(),
+		builtin.Fn("concat_ws(text, ...any) text", concat(true)).Stable(),
 		builtin.Fn("string_agg(value text, delimiter text) text", stringAgg.Impl()),
 		builtin.Fn("string_agg(value bytea, delimiter bytea) bytea", stringAgg.Impl()),
 	}
 }
 
 // Join is the || of any type that is held as a plain string.
-func Join(a, b string) (string, error) {
-	if err := chars.CheckSize(len(a) + len(b)); err != nil {
-		return "", err
+func Join(c *builtin.Call, a, b string) (string, error) {
+	if err := chars.CheckSize(len(a) + len(b)); err != nil || a == "" || b == "" {
+		return cmp.Or(a, b), err
 	}
-	return a + b, nil
+	room := c.Alloc(len(a) + len(b))
+	copy(room[copy(room, a):], b)
+	return codec.String(room), nil
 }
 
-// A scratch is where a call builds each result, so that a row costs one allocation of the exact size.
-type scratch struct{ buf []byte }
-
-const maxScratchBytes = 64 << 10
-
-func scratchOf(c *builtin.Call) *scratch {
-	if c.State == nil {
-		c.State = &scratch{}
-	}
-	return c.State.(*scratch)
+// finish is c.Finish for a result that may be too long.
+func finish(c *builtin.Call, built []byte) (string, error) {
+	return c.Finish(built), chars.CheckSize(len(built))
 }
 
-// finish returns what was built and empties s.
-func (s *scratch) finish(err error) (result builtin.Datum, _ error) {
-	if err == nil {
-		err = chars.CheckSize(len(s.buf))
-	}
-	if err == nil {
-		result.Str = string(s.buf)
-	}
-	if s.buf = s.buf[:0]; cap(s.buf) > maxScratchBytes {
-		s.buf = nil
-	}
-	return result, err
-}
-
-// appendCast appends d as a cast to text gives it, which for a few types is not their text form.
-func appendCast(env *types.Env, dst []byte, t *types.Type, d builtin.Datum) []byte {
+// appendCast appends a row as a cast to text gives it, which for a few types is not their text form.
+func appendCast(env *types.Env, dst []byte, t *types.Type, v *vector.Vector, row int) []byte {
 	switch t.Underlying() {
 	case types.Bool:
-		return strconv.AppendBool(dst, d.Int != 0)
+		return strconv.AppendBool(dst, v.Ints[row] != 0)
 	case types.Bpchar:
-		return append(dst, chars.TrimBlanks(d.Str)...)
+		return append(dst, chars.TrimBlanks(v.Strings()[row])...)
 	case types.Inet:
-		return inet.Append(dst, inet.Decode(d.Str))
+		return inet.Append(dst, inet.Decode(v.Strings()[row]))
 	}
-	return t.Format(env, dst, d)
+	return t.FormatRow(env, dst, v, row)
 }
 
-func joinAny(c *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
-	s := scratchOf(c)
-	for i, arg := range args {
-		s.buf = appendCast(c.Env, s.buf, c.Args[i], arg)
-	}
-	return s.finish(nil)
-}
-
-// concat joins those arguments from the given one on that are not NULL.
-func concat(c *builtin.Call, separator string, args []builtin.Datum, from int) (builtin.Datum, error) {
-	s, before := scratchOf(c), ""
-	for i := from; i < len(args) && len(s.buf) <= chars.MaxBytes; i++ {
-		if !args[i].Null {
-			s.buf, before = c.Args[i].Format(c.Env, append(s.buf, before...), args[i]), separator
+func joinAny(c *builtin.Call, live []int32, args []*vector.Vector, out *vector.Vector) (err error) {
+	for _, row := range live {
+		text := c.Buffer()
+		for i, arg := range args {
+			text = appendCast(c.Env, text, c.Args[i], arg, int(row))
+		}
+		if out.Strings()[row], err = finish(c, text); err != nil {
+			break
 		}
 	}
-	return s.finish(nil)
+	return err
+}
+
+// concat joins the arguments that are not NULL. If separated, the first is what goes between the others.
+func concat(separated bool) builtin.Impl {
+	from := int(vector.BoolInt(separated))
+	return builtin.LenientByRows(func(c *builtin.Call, rows []int32, args []*vector.Vector, out *vector.Vector) (err error) {
+		for _, row := range rows {
+			row, separator := int(row), ""
+			if separated && args[0].IsNull(row) {
+				out.SetNull(row)
+				continue
+			} else if separated {
+				separator = args[0].Strings()[row]
+			}
+			text, before := c.Buffer(), ""
+			for i := from; i < len(args) && len(text) <= chars.MaxBytes; i++ {
+				if !args[i].IsNull(row) {
+					text, before = c.Args[i].FormatRow(c.Env, append(text, before...), args[i], row), separator
+				}
+			}
+			if out.Strings()[row], err = finish(c, text); err != nil {
+				break
+			}
+		}
+		return err
+	})
 }
 
 type joined struct {

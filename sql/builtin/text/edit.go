@@ -13,13 +13,13 @@ import (
 
 func editFuncs() []builtin.Func {
 	funcs := []builtin.Func{
-		builtin.Fn("lower(text) text", builtin.Pure1(strings.ToLower)),
-		builtin.Fn("casefold(text) text", builtin.Pure1(strings.ToLower)),
-		builtin.Fn("upper(text) text", builtin.Pure1(strings.ToUpper)),
-		builtin.Fn("initcap(text) text", builtin.Pure1(initcap)),
+		builtin.Fn("lower(text) text", rewrite(chars.AppendLower)),
+		builtin.Fn("casefold(text) text", rewrite(chars.AppendLower)),
+		builtin.Fn("upper(text) text", rewrite(chars.AppendUpper)),
+		builtin.Fn("initcap(text) text", rewrite(initcap)),
 		builtin.Fn("reverse(text) text", builtin.Pure1(reverse)),
 		builtin.Fn("repeat(text, int4) text", builtin.Try2(repeat)),
-		builtin.Fn("replace(text, text, text) text", builtin.Try3(replace)),
+		builtin.Fn("replace(text, text, text) text", builtin.With3(replace)),
 		builtin.Fn("translate(text, text, text) text", builtin.With3(translate)),
 	}
 	for _, f := range []struct {
@@ -33,18 +33,22 @@ func editFuncs() []builtin.Func {
 	for _, name := range []string{"lpad", "rpad"} {
 		onLeft := name == "lpad"
 		funcs = append(funcs,
-			builtin.Fn(name+"(text, int4, text) text", builtin.Try3(func(s string, length int64, fill string) (string, error) {
-				return pad(s, length, fill, onLeft)
+			builtin.Fn(name+"(text, int4, text) text", builtin.With3(func(c *builtin.Call, s string, length int64, fill string) (string, error) {
+				return pad(c, s, length, fill, onLeft)
 			})),
-			builtin.Fn(name+"(text, int4) text", builtin.Try2(func(s string, length int64) (string, error) {
-				return pad(s, length, " ", onLeft)
+			builtin.Fn(name+"(text, int4) text", builtin.With2(func(c *builtin.Call, s string, length int64) (string, error) {
+				return pad(c, s, length, " ", onLeft)
 			})))
 	}
 	return funcs
 }
 
-func initcap(s string) string {
-	out := make([]byte, 0, len(s))
+// rewrite lifts a function that appends its result.
+func rewrite(f func(dst []byte, s string) []byte) builtin.Impl {
+	return builtin.With1(func(c *builtin.Call, s string) (string, error) { return c.Finish(f(c.Buffer(), s)), nil })
+}
+
+func initcap(out []byte, s string) []byte {
 	inWord := false
 	for _, r := range s {
 		if inWord {
@@ -54,7 +58,7 @@ func initcap(s string) string {
 		}
 		out, inWord = utf8.AppendRune(out, r), chars.IsAlnum(r)
 	}
-	return codec.String(out)
+	return out
 }
 
 func reverse(s string) string {
@@ -72,8 +76,9 @@ func repeat(s string, times int64) (string, error) {
 	return strings.Repeat(s, int(times)), nil
 }
 
-func replace(s, from, to string) (string, error) {
-	if from == "" {
+func replace(c *builtin.Call, s, from, to string) (string, error) {
+	at := chars.Index(s, from)
+	if from == "" || at < 0 {
 		return s, nil
 	}
 	if len(s)*len(to) > chars.MaxBytes {
@@ -81,7 +86,11 @@ func replace(s, from, to string) (string, error) {
 			return "", err
 		}
 	}
-	return strings.ReplaceAll(s, from, to), nil
+	out := c.Buffer()
+	for ; at >= 0; at = chars.Index(s, from) {
+		out, s = append(append(out, s[:at]...), to...), s[at+len(from):]
+	}
+	return c.Finish(append(out, s...)), nil
 }
 
 // A translation maps characters to their replacements, or to -1 to drop them.
@@ -112,7 +121,7 @@ func translate(c *builtin.Call, s, from, to string) (string, error) {
 	return s, chars.CheckSize(len(s))
 }
 
-func pad(s string, length int64, fill string, onLeft bool) (string, error) {
+func pad(c *builtin.Call, s string, length int64, fill string, onLeft bool) (string, error) {
 	missing := length - chars.Count(s)
 	if missing <= 0 || fill == "" {
 		return s[:chars.Offset(s, length)], nil
@@ -120,10 +129,15 @@ func pad(s string, length int64, fill string, onLeft bool) (string, error) {
 	if err := chars.CheckSize(int(length) * utf8.UTFMax); err != nil {
 		return "", err
 	}
-	period := chars.Count(fill)
-	whole, part := strings.Repeat(fill, int(missing/period)), fill[:chars.Offset(fill, missing%period)]
-	if onLeft {
-		return whole + part + s, nil
+	period, out := chars.Count(fill), c.Buffer()
+	if !onLeft {
+		out = append(out, s...)
 	}
-	return s + whole + part, nil
+	for ; missing >= period; missing -= period {
+		out = append(out, fill...)
+	}
+	if out = append(out, fill[:chars.Offset(fill, missing)]...); onLeft {
+		out = append(out, s...)
+	}
+	return c.Finish(out), nil
 }

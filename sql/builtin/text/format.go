@@ -20,19 +20,25 @@ func formatFuncs() []builtin.Func {
 		builtin.Fn("format(text) text", builtin.Lenient(format)).Stable(),
 		builtin.Fn("format(text, ...any) text", builtin.Lenient(format)).Stable(),
 		builtin.Fn("quote_ident(text) text", builtin.Pure1(quote.Ident)),
-		builtin.Fn("quote_literal(text) text", builtin.Strict(quoteValue)),
-		builtin.Fn("quote_literal(anyelement) text", builtin.Strict(quoteValue)).Stable(),
-		builtin.Fn("quote_nullable(text) text", builtin.Lenient(quoteValue)),
-		builtin.Fn("quote_nullable(anyelement) text", builtin.Lenient(quoteValue)).Stable(),
+		builtin.Fn("quote_literal(text) text", builtin.ByRows(quoteValues)),
+		builtin.Fn("quote_literal(anyelement) text", builtin.ByRows(quoteValues)).Stable(),
+		builtin.Fn("quote_nullable(text) text", builtin.LenientByRows(quoteValues)),
+		builtin.Fn("quote_nullable(anyelement) text", builtin.LenientByRows(quoteValues)).Stable(),
 	}
 }
 
-func quoteValue(c *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
-	if args[0].Null {
-		return builtin.Datum{Str: "NULL"}, nil
+func quoteValues(c *builtin.Call, rows []int32, args []*vector.Vector, out *vector.Vector) error {
+	for _, row := range rows {
+		quoted := "NULL"
+		if !args[0].IsNull(int(row)) {
+			quoted = quote.Literal(codec.String(appendCast(c.Env, nil, c.Args[0], args[0], int(row))))
+		}
+		if err := chars.CheckSize(len(quoted)); err != nil {
+			return err
+		}
+		out.Strings()[row] = quoted
 	}
-	quoted := quote.Literal(codec.String(appendCast(c.Env, nil, c.Args[0], args[0])))
-	return builtin.Datum{Str: quoted}, chars.CheckSize(len(quoted))
+	return nil
 }
 
 const percentHint = `For a single "%%" use "%%%%".`
@@ -121,7 +127,7 @@ func (r *specifierReader) specifier() (s specifier) {
 
 // A formatter is one call of format. Its arguments are numbered from 1, since the template is the first.
 type formatter struct {
-	*scratch
+	buf  []byte
 	call *builtin.Call
 	args []builtin.Datum
 	last int // The argument used last.
@@ -131,7 +137,7 @@ func format(c *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
 	if args[0].Null {
 		return vector.Null, nil
 	}
-	f := formatter{scratch: scratchOf(c), call: c, args: args}
+	f := formatter{buf: c.Buffer(), call: c, args: args}
 	r := specifierReader{rest: args[0].Str}
 	for r.err == nil {
 		literal, rest, found := strings.Cut(r.rest, "%")
@@ -145,7 +151,11 @@ func format(c *builtin.Call, args []builtin.Datum) (builtin.Datum, error) {
 			r.err = f.expand(s)
 		}
 	}
-	return f.finish(r.err)
+	if r.err != nil {
+		return vector.Null, r.err
+	}
+	text, err := finish(c, f.buf)
+	return builtin.Datum{Str: text}, err
 }
 
 // argument returns the text form of the argument at a position.

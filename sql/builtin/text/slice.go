@@ -90,7 +90,7 @@ func bitLength(s string) (int64, error) {
 }
 
 func (u unit) position(s, sub string) int64 {
-	i := strings.Index(s, sub)
+	i := chars.Index(s, sub)
 	if i < 0 {
 		return 0
 	}
@@ -130,7 +130,7 @@ func left(s string, n int64) string {
 
 func right(s string, n int64) string {
 	if n >= 0 {
-		n -= chars.Count(s)
+		return s[chars.OffsetFromEnd(s, n):]
 	}
 	return s[chars.Offset(s, -n):]
 }

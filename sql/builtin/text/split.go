@@ -48,9 +48,17 @@ func splitPart(s, delimiter string, n int64) (string, error) {
 	case n < 0:
 		n += int64(strings.Count(s, delimiter)) + 2
 	}
-	for field := range strings.SplitSeq(s, delimiter) {
-		if n--; n == 0 {
-			return field, nil
+	for ; n > 0; n-- {
+		end := chars.Index(s, delimiter)
+		switch {
+		case end >= 0 && n > 1:
+			s = s[end+len(delimiter):]
+		case end >= 0:
+			return s[:end], nil
+		case n == 1:
+			return s, nil
+		default:
+			return "", nil
 		}
 	}
 	return "", nil

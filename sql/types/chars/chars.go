@@ -1,9 +1,10 @@
 // Package chars counts and classifies the characters of text, as locale C.UTF-8 does.
 //
-// Its functions take valid UTF-8 and do not allocate.
+// Its functions take valid UTF-8 and allocate only to append.
 package chars
 
 import (
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 )
@@ -13,7 +14,13 @@ func Offset(s string, n int64) int {
 	if n >= int64(len(s)) {
 		return len(s)
 	}
-	for i := range len(s) {
+	i := 0
+	for ; i+wordBytes <= len(s) && wordAt(s, i)&highBits == 0; i, n = i+wordBytes, n-wordBytes {
+		if n < wordBytes {
+			return i + int(max(n, 0))
+		}
+	}
+	for ; i < len(s); i++ {
 		if utf8.RuneStart(s[i]) {
 			if n <= 0 {
 				return i
@@ -24,8 +31,34 @@ func Offset(s string, n int64) int {
 	return len(s)
 }
 
+// OffsetFromEnd returns where the last n characters of s start.
+func OffsetFromEnd(s string, n int64) int {
+	i := len(s)
+	for i > 0 && n > 0 {
+		if i--; utf8.RuneStart(s[i]) {
+			n--
+		}
+	}
+	return i
+}
+
 // Count returns the number of characters in s.
-func Count(s string) int64 { return int64(utf8.RuneCountInString(s)) }
+func Count(s string) int64 {
+	if IsASCII(s) {
+		return int64(len(s))
+	}
+	n, i := len(s), 0
+	for ; i+wordBytes <= len(s); i += wordBytes {
+		w := wordAt(s, i)
+		n -= bits.OnesCount64(w &^ (w << 1) & highBits) // The bytes that continue a character start with 10.
+	}
+	for ; i < len(s); i++ {
+		if !utf8.RuneStart(s[i]) {
+			n--
+		}
+	}
+	return int64(n)
+}
 
 // Clip returns the whole characters of s that fit in maxBytes.
 func Clip(s string, maxBytes int) string {

@@ -1,6 +1,7 @@
 package jsontext
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"strconv"
 	"strings"
@@ -16,14 +17,14 @@ const (
 	escapedBytes  = "\"\\\b\f\n\r\t/"
 )
 
+// The lowest and the highest bit of each byte in a word.
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
 // nextSpecial returns the position of the first quote, backslash or control character at or after i, or len(s).
 // It tests eight bytes at a time: most strings in a document are too short to repay a call to strings.IndexByte.
 func nextSpecial(s string, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(s); i += 8 {
-		b := s[i : i+8]
-		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		w := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
 		if hits := ((w ^ '"'*ones - ones) | (w ^ '\\'*ones - ones) | (w - ' '*ones)) &^ w & highs; hits != 0 {
 			return i + bits.TrailingZeros64(hits)/8
 		}

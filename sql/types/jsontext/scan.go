@@ -6,7 +6,9 @@
 package jsontext
 
 import (
+	"encoding/binary"
 	"iter"
+	"math/bits"
 	"strings"
 )
 
@@ -103,7 +105,16 @@ func Skip(s string, i int) int {
 }
 
 func skipString(s string, i int) int {
-	for i++; ; i += 2 {
+	for i++; i+8 <= len(s); i += 8 {
+		w := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
+		if hits := ((w ^ '"'*ones - ones) | (w ^ '\\'*ones - ones)) &^ w & highs; hits != 0 {
+			if i += bits.TrailingZeros64(hits) / 8; s[i] == '"' {
+				return i + 1
+			}
+			break
+		}
+	}
+	for ; ; i += 2 {
 		if i = nextSpecial(s, i); s[i] == '"' {
 			return i + 1
 		}

@@ -6,11 +6,11 @@ package like
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/sql/pgerror"
+	"github.com/tarn/tarn/sql/types/chars"
 )
 
 // Mode says what a pattern compares.
@@ -35,7 +35,9 @@ type Pattern struct {
 	segments []segment
 	// dangling means that the pattern ends with an escape, which is an error only for text that reaches it.
 	dangling bool
-	lowered  []byte
+	// infix is the literal of a pattern that is nothing but %literal%.
+	infix   string
+	lowered []byte
 }
 
 var errDanglingEscape = pgerror.New(pgerror.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
@@ -64,13 +66,20 @@ func Compile(pattern string, mode Mode) *Pattern {
 		}
 	}
 	p.segments = append(p.segments, append(current, string(literal)))
+	if s := p.segments; len(s) == 3 && len(s[0])+len(s[1])+len(s[2]) == 3 && s[0][0]+s[2][0] == "" && !p.dangling {
+		p.infix = s[1][0]
+	}
 	return p
 }
 
 // Match reports whether all of s matches.
 func (p *Pattern) Match(s string) (bool, error) {
 	if p.mode == IgnoreCase {
-		s = p.lower(s)
+		p.lowered = chars.AppendLower(p.lowered[:0], s)
+		s = codec.String(p.lowered)
+	}
+	if p.infix != "" {
+		return chars.Index(s, p.infix) >= 0, nil
 	}
 	s, ok := p.cutPrefix(s, p.segments[0])
 	if len(p.segments) == 1 || !ok {
@@ -88,15 +97,6 @@ func (p *Pattern) Match(s string) (bool, error) {
 		return false, errDanglingEscape
 	}
 	return ok, nil
-}
-
-// lower returns s in lower case, in memory that the next call reuses.
-func (p *Pattern) lower(s string) string {
-	p.lowered = p.lowered[:0]
-	for _, r := range s {
-		p.lowered = utf8.AppendRune(p.lowered, unicode.ToLower(r))
-	}
-	return codec.String(p.lowered)
 }
 
 // width returns the size of the character that decode finds in s, which is 0 if s is empty.
@@ -134,7 +134,7 @@ func (p *Pattern) cutSuffix(s string, seg segment) (rest string, ok bool) {
 func (p *Pattern) cutThrough(s string, seg segment) (rest string, ok bool, err error) {
 	const triesPerPoll = 1 << 10
 	for tries := 1; err == nil; tries++ {
-		i := strings.Index(s, seg[0])
+		i := chars.Index(s, seg[0])
 		if i < 0 {
 			break
 		}

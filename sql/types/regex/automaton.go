@@ -29,13 +29,13 @@ type automaton struct {
 // A state is the set of instructions that wait at a position. Assertions are decided one at a time, each leading to
 // another state at the same position, and only a state with none pending reads on.
 type state struct {
-	// plain states have nothing pending, do not accept, and can still lead to a match.
-	plain     bool
-	accepts   bool
-	pending   *assertion
-	waiting   []int32
-	decided   []int32   // Assertions already tested here, which a loop must not test again.
-	outcomes  [2]*state // After pending fails or holds.
+	accepts  bool
+	pending  *assertion
+	waiting  []int32
+	decided  []int32   // Assertions already tested here, which a loop must not test again.
+	outcomes [2]*state // After pending fails or holds.
+	// ascii has the states that follow by a character. If only $ is pending, which cannot hold before a character,
+	// it has those of the outcome.
 	ascii     [utf8.RuneSelf]*state
 	beyond    map[rune]*state
 	pendingAt int // In waiting.
@@ -94,13 +94,13 @@ func (a *automaton) compileRepeat(n *node, next int32, loose bool) int32 {
 }
 
 func (re *Regexp) automaton(n *node) *automaton {
-	a := re.automata[n]
+	a := n.automaton
 	if a == nil {
 		a = &automaton{program: make([]instruction, accept+1), states: map[string]*state{}}
 		a.entry = a.compile(n, accept, false)
 		a.visited = make([]bool, len(a.program))
 		re.charge(a, len(a.program)*int(unsafe.Sizeof(instruction{})))
-		re.automata[n] = a
+		n.automaton, re.compiled = a, append(re.compiled, n)
 	}
 	if a.start == nil {
 		a.start = re.state(a, []int32{a.entry}, nil)
@@ -114,7 +114,10 @@ func (re *Regexp) charge(a *automaton, bytes int) {
 	if re.cacheBytes += bytes; re.cacheBytes > maxCacheBytes {
 		re.cacheBytes, a.start = bytes, nil
 		clear(a.states)
-		clear(re.automata)
+		for _, n := range re.compiled {
+			n.automaton = nil
+		}
+		re.compiled = re.compiled[:0]
 	}
 }
 
@@ -144,7 +147,6 @@ func (re *Regexp) state(a *automaton, reached, decided []int32) *state {
 	if s.pendingAt = slices.IndexFunc(waiting, func(pc int32) bool { return a.program[pc].assertion != nil }); s.pendingAt >= 0 {
 		s.pending, s.decided = a.program[waiting[s.pendingAt]].assertion, decided
 	}
-	s.plain = s.pending == nil && !s.accepts && len(waiting) > 0
 	key, _ := binary.Append(nil, binary.LittleEndian, slices.Concat(waiting, []int32{-1}, s.decided))
 	if known := a.states[string(key)]; known != nil {
 		return known
@@ -170,8 +172,11 @@ func (re *Regexp) decide(a *automaton, s *state, holds bool) *state {
 	return *outcome
 }
 
-// read returns the state after s reads r, which is not in s.ascii yet.
+// read returns the state after s reads r.
 func (re *Regexp) read(a *automaton, s *state, r rune) *state {
+	if r < utf8.RuneSelf && s.ascii[r] != nil {
+		return s.ascii[r]
+	}
 	if next := s.beyond[r]; next != nil {
 		return next
 	}
@@ -195,14 +200,44 @@ func (re *Regexp) read(a *automaton, s *state, r rune) *state {
 	return next
 }
 
+// skim follows known transitions from a state that does not accept, as far as one that does.
+func (s *state) skim(text string, at int) (*state, int) {
+	for ; at < len(text) && text[at] < utf8.RuneSelf; at++ {
+		// While the state stays the same, as it mostly does, no load has to wait for the one before.
+		if next := s.ascii[text[at]]; next != s {
+			if next == nil {
+				break
+			}
+			if s = next; s.accepts {
+				return s, at + 1
+			}
+		}
+	}
+	return s, at
+}
+
+// skimEnds follows known transitions through states that accept, and pushes the position of each that it leaves.
+func (re *Regexp) skimEnds(s *state, text string, at int) (*state, int) {
+	ends := re.ends
+	for ; s.accepts && at < len(text) && text[at] < utf8.RuneSelf && s.ascii[text[at]] != nil; at++ {
+		ends, s = append(ends, at), s.ascii[text[at]]
+	}
+	re.ends = ends
+	return s, at
+}
+
 // scan pushes on re.ends, in rising order, each end up to limit of a match of n that starts at from.
 func (re *Regexp) scan(n *node, from, limit int, onlyFirst bool) {
 	a, text, at := re.automaton(n), re.text[:limit], from
 	for s := a.start; re.err == nil; {
-		for s.plain && at < len(text) && text[at] < utf8.RuneSelf && s.ascii[text[at]] != nil {
-			s, at = s.ascii[text[at]], at+1
+		if !s.accepts {
+			s, at = s.skim(text, at)
+		} else if !onlyFirst {
+			s, at = re.skimEnds(s, text, at)
 		}
+		reached, alwaysAlike := s, true
 		for s.pending != nil && re.err == nil {
+			alwaysAlike = alwaysAlike && s.pending.place == textEnd
 			s = re.decide(a, s, re.holds(s.pending, at))
 		}
 		if s.accepts {
@@ -211,12 +246,12 @@ func (re *Regexp) scan(n *node, from, limit int, onlyFirst bool) {
 		if s.accepts && onlyFirst || len(s.waiting) == 0 || at == len(text) || re.err != nil {
 			break
 		}
-		if c := text[at]; c < utf8.RuneSelf && s.ascii[c] != nil {
-			s, at = s.ascii[c], at+1
-		} else {
-			r, size := utf8.DecodeRuneInString(text[at:])
-			s, at = re.read(a, s, r), at+size
+		r, size := utf8.DecodeRuneInString(text[at:])
+		next := re.read(a, s, r)
+		if r < utf8.RuneSelf && alwaysAlike && reached.accepts == s.accepts {
+			reached.ascii[r] = next
 		}
+		s, at = next, at+size
 	}
 	re.spend(at - from + 1)
 }

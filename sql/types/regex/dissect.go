@@ -3,15 +3,16 @@ package regex
 import "strings"
 
 // tryEnds offers try each end, up to limit, of a match of n that starts at from, best first, until it takes one.
-func (re *Regexp) tryEnds(n *node, from, limit int, try func(end int) bool) (taken bool) {
+// It also says whether that is the only one.
+func (re *Regexp) tryEnds(n *node, from, limit int, try func(end int, only bool) bool) (taken bool) {
 	base := len(re.ends)
 	re.scan(n, from, limit, false)
 	count := len(re.ends) - base
 	for i := 0; i < count && !taken && re.err == nil; i++ {
 		if n.prefers == shortest {
-			taken = try(re.ends[base+i])
+			taken = try(re.ends[base+i], count == 1)
 		} else {
-			taken = try(re.ends[base+count-1-i])
+			taken = try(re.ends[base+count-1-i], count == 1)
 		}
 		re.backtrack()
 	}
@@ -48,8 +49,9 @@ func (re *Regexp) dissect(n *node, from, to int) bool {
 		re.groups[n.group] = Span{from, to}
 	case opSequence:
 		left, right := n.children[0], n.children[1]
-		matched = re.tryEnds(left, from, to, func(mid int) bool {
-			return re.spans(right, mid, to) && re.dissect(left, from, mid) && re.dissect(right, mid, to)
+		matched = re.tryEnds(left, from, to, func(mid int, only bool) bool {
+			// Since n's automaton accepts the text, some end of left leaves what right's accepts.
+			return (only && !n.backrefs || re.spans(right, mid, to)) && re.dissect(left, from, mid) && re.dissect(right, mid, to)
 		})
 	case opAlternate:
 		for _, child := range n.children {
@@ -80,7 +82,7 @@ func (re *Regexp) dissectRounds(n *node, from, to int) bool {
 	for rounds := []round{{from: from}}; len(rounds) > 0 && re.err == nil; {
 		r, number := &rounds[len(rounds)-1], len(rounds)
 		skip, end := r.tried, 0
-		found := re.tryEnds(child, r.from, to, func(candidate int) bool {
+		found := re.tryEnds(child, r.from, to, func(candidate int, _ bool) bool {
 			if skip--; skip >= 0 {
 				return false
 			}

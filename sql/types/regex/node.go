@@ -28,7 +28,7 @@ const (
 
 const unbounded = 1 << 30
 
-// A node is an immutable part of an expression.
+// A node is a part of one expression. Only its automaton changes.
 type node struct {
 	op        op
 	children  []*node
@@ -37,7 +37,8 @@ type node struct {
 	min, max  int
 	group     int
 	// unrolled, for x{m,n} with m > 0, is x{m-1,n-1} without groups and then x: only the last round captures.
-	unrolled *node
+	unrolled  *node
+	automaton *automaton // Built on first use, and dropped when the cache is full.
 	traits
 }
 

@@ -47,7 +47,7 @@ type Regexp struct {
 	ignoreCase bool
 	search     *node // Ends wherever some match of root does.
 
-	automata   map[*node]*automaton
+	compiled   []*node // Those that have an automaton.
 	cacheBytes int
 	work       int
 
@@ -68,7 +68,7 @@ func Compile(pattern string, options Options) (*Regexp, error) {
 	}
 	re := &Regexp{
 		root: root, search: root, ignoreCase: p.IgnoreCase, groups: make([]Span, 1+len(p.groups)),
-		automata: map[*node]*automaton{}, lookbehinds: map[*node][]int{},
+		lookbehinds: map[*node][]int{},
 	}
 	if !root.anchored() {
 		re.search = anywhere(root)
@@ -111,7 +111,10 @@ func (re *Regexp) Find(text string, from int) ([]Span, error) {
 		}
 	}
 	for ; from <= lastStart && re.err == nil; from = nextChar(text, from) {
-		found := re.tryEnds(re.root, from, len(text), func(end int) bool {
+		if re.cannotStart(from) {
+			continue
+		}
+		found := re.tryEnds(re.root, from, len(text), func(end int, _ bool) bool {
 			re.groups[0] = Span{from, end}
 			return re.dissect(re.root, from, end)
 		})
@@ -120,6 +123,16 @@ func (re *Regexp) Find(text string, from int) ([]Span, error) {
 		}
 	}
 	return nil, re.err
+}
+
+// cannotStart reports whether the character at a position is already known to begin no match.
+func (re *Regexp) cannotStart(at int) bool {
+	start := re.automaton(re.root).start
+	if start.accepts || at == len(re.text) || re.text[at] >= utf8.RuneSelf {
+		return false
+	}
+	next := start.ascii[re.text[at]]
+	return next != nil && len(next.waiting) == 0
 }
 
 // FindNext is Find for a loop over the matches: it moves *from past the one that it returns.
