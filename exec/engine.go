@@ -43,6 +43,8 @@ type Options struct {
 	BatchRows, Workers, ParallelRows int
 	// MemoryBytes, unless zero, is divided between the cache of columns and the rows that statements hold.
 	MemoryBytes int64
+	// SpillBytes is how much of that statements hold before they spill to disk. By default it is half of their share.
+	SpillBytes int64
 	// Magnification makes tables seem so many times larger to the optimizer, so that small ones get the plans of large.
 	Magnification float64
 	// Isolation is the default_transaction_isolation of sessions for which neither the database nor the client sets one.
@@ -86,6 +88,7 @@ func Open(dir string, options Options) (*Engine, error) {
 	var budget *operator.Budget
 	if options.MemoryBytes > 0 {
 		options.Store.CacheBytes, budget = options.MemoryBytes/10*3, &operator.Budget{LimitBytes: options.MemoryBytes / 2}
+		budget.SpillBytes = cmp.Or(options.SpillBytes, budget.LimitBytes/2)
 	}
 	store, err := kv.Open(dir, options.Store)
 	if err != nil {

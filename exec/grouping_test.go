@@ -10,7 +10,7 @@ import (
 	"github.com/tarn/tarn/pgwire/pgtest"
 )
 
-// With little memory a partitioned grouping cannot keep its rows waiting, and takes its other path.
+// With little memory a partitioned grouping cannot keep its rows waiting in memory.
 func TestManyGroups(t *testing.T) {
 	for _, memory := range []int64{0, 32 << 20} {
 		t.Run(fmt.Sprint(memory), func(t *testing.T) {

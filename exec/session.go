@@ -156,6 +156,7 @@ func (s *Session) startStatement() {
 	s.env = values.Env
 	s.env.TransactionStart, s.env.StatementStart, s.env.Names = s.started, now, s.names
 	s.txn.Locks.Timeout, s.txn.Locks.DeadlockTimeout = values.LockTimeout, values.DeadlockTimeout
+	s.config.TempFileBytes = values.TempFileBytes
 	if s.stopClock(); values.StatementTimeout > 0 {
 		cancel := s.cancel
 		s.timeout = time.AfterFunc(values.StatementTimeout, func() { cancel(errTimedOut) })

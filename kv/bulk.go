@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/lock"
+	"github.com/tarn/tarn/kv/radix"
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
 )
@@ -18,7 +18,7 @@ func (w *Writer) flushRun(ctx context.Context) (err error) {
 	}
 	r := new(run)
 	keysStay := slices.Equal(w.keys(w.before), w.keys(w.after))
-	killed, order := codec.SortKeys(w.keys(w.before))
+	killed, order := radix.Keys(w.keys(w.before))
 	if w.before != nil {
 		if r.kills, err = t.writeKeys(killed); err != nil {
 			return err
@@ -55,7 +55,7 @@ func (w *Writer) writeNewRows(order []int32) (*part, error) {
 
 // addNewKeys gives a run its new rows, when their keys are not just those that it has killed.
 func (w *Writer) addNewKeys(ctx context.Context, r *run, killed []string) (err error) {
-	added, order := codec.SortKeys(w.keys(w.after))
+	added, order := radix.Keys(w.keys(w.after))
 	for i := 1; i < len(added); i++ {
 		if added[i] == added[i-1] {
 			return duplicateKey(w.after, int(order[i]))

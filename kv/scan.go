@@ -2,9 +2,11 @@ package kv
 
 import (
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/tarn/tarn/kv/codec"
+	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/segment"
 )
 
@@ -62,6 +64,24 @@ func (s *Scan) start(v *View, id TableID, parts []*part, hot []*generation, span
 	}
 	s.morsels = append(s.morsels, morsel{})
 	return nil
+}
+
+// FirstThingsFirst orders the blocks so that a cutoff on a column tightens soon, and rules the later ones out unread.
+func (s *Scan) FirstThingsFirst(column schema.ColumnID, cutoff *segment.Cutoff) {
+	promise := func(m morsel) string {
+		if m.part != nil {
+			if at, ok := m.part.Locate(column); ok {
+				return cutoff.Promise(&m.part.Blocks[m.block].Chunks[at])
+			}
+		}
+		return ""
+	}
+	slices.SortStableFunc(s.morsels, func(a, b morsel) int {
+		if cutoff.Descending {
+			a, b = b, a
+		}
+		return strings.Compare(promise(a), promise(b))
+	})
 }
 
 // Stop lets go of the table's rows.

@@ -32,6 +32,7 @@ var configurations = []struct {
 	{name: "settled", runner: sqllogictest.Options{AfterWrite: sqllogictest.Checkpoint}},
 	// That script is big enough to cross the default sizes, and would fill tens of thousands of tiny blocks.
 	{name: "tiny", engine: tiny, except: "dml/settled"},
+	{name: "spilled", engine: exec.Options{BatchRows: 16, Magnification: 5000, MemoryBytes: 1 << 30, SpillBytes: 1}, except: "dml/settled"},
 	{name: "binary", runner: sqllogictest.Options{Binary: true}},
 }
 

@@ -26,7 +26,9 @@ func (d *describer) scan(s *step, n *plan.Scan) {
 	}
 	s.on("Relation Name", n.Table.Name, n.Alias)
 	s.detail("Storage Filter", conjunction(each(n.Bounds, func(b plan.Bound) string {
-		if b.Among != nil {
+		if b.Among != nil && b.Among.First != nil {
+			return infix(d.column(b.Col), "IN", "first values")
+		} else if b.Among != nil {
 			return infix(d.column(b.Col), "IN", "keys of "+d.column(b.Among.Source))
 		}
 		return infix(d.column(b.Col), comparisonSymbols[b.Comparison], d.expr(b.Value))

@@ -72,6 +72,9 @@ func (e *perEntry) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 			return nil, err
 		}
 	}
+	if e.missing == 0 && e.results.Kind == vector.Bytes && e.results.Coded() == nil {
+		e.results.Code()
+	}
 	e.out.Gather(&e.results, e.codes)
 	return &e.out, nil
 }
@@ -95,17 +98,21 @@ func (e *perEntry) loadCodes(v *vector.Vector, rows []int32, n int) {
 }
 
 func (e *perEntry) learn() error {
-	values := e.entries.Cols[e.column]
-	values.Reset(0)
-	e.fresh = e.fresh[:0]
+	e.fresh = vector.Resize(e.fresh, len(e.codes))
+	fresh, known, n := e.fresh, e.known, int64(0)
 	for _, code := range e.codes {
-		if e.known[code] {
-			continue
+		if !known[code] {
+			known[code], fresh[n], n = true, code, n+1
 		}
-		if e.known[code], e.fresh = true, append(e.fresh, code); int(code) == len(e.dict.Values) {
-			values.Append(vector.Null)
+	}
+	values := e.entries.Cols[e.column]
+	values.Reset(int(n))
+	e.fresh = fresh[:n]
+	for i, code := range e.fresh {
+		if int(code) == len(e.dict.Values) {
+			values.SetNull(i)
 		} else {
-			values.Append(vector.StrDatum(e.dict.Values[code]))
+			values.Strings()[i] = e.dict.Values[code]
 			e.missing--
 		}
 	}

@@ -102,6 +102,9 @@ func (m *intMap) insertDirect(keys []int64, ids []int32) int {
 func (m *intMap) numberHashed(keys []int64, ids []int32, insert bool) int {
 	slots, shift, mask, ids := m.slots, m.shift, uint64(len(m.slots)-1), ids[:len(keys)]
 	for i, key := range keys {
+		if i%touchedRows == 0 && len(slots) > 4*sparseSlots {
+			m.touch(keys[i:min(i+touchedRows, len(keys))])
+		}
 		at := home(key, shift)
 		for slots[at&mask].id != 0 && slots[at&mask].key != key {
 			at++
@@ -123,12 +126,6 @@ func capacity(slots int) int {
 		return slots / 4
 	}
 	return slots / 2
-}
-
-func (m *intMap) id(key int64, insert bool) int32 {
-	keys, ids := [1]int64{key}, [1]int32{}
-	m.number(keys[:], ids[:], insert)
-	return ids[0]
 }
 
 // all yields each key with its id plus one.

@@ -23,13 +23,22 @@ func (c *column) stringID(s string, insert bool) int32 {
 	return c.hashedID(s, uint32(xxh3.HashString(s)), insert)
 }
 
-// numberStrings hashes a batch first, which lets the processor fetch several strings at once.
+// numberStrings takes a stretch of strings through each step together.
 func (c *column) numberStrings(strs []string, ids []int32, insert bool) {
-	for i, s := range strs {
-		ids[i] = int32(xxh3.HashString(s))
-	}
-	for i, s := range strs {
-		ids[i] = c.hashedID(s, uint32(ids[i]), insert)
+	for from := 0; from < len(ids); from += touchedRows {
+		to := min(from+touchedRows, len(ids))
+		strs, ids := strs[from:to], ids[from:to]
+		touchStrings(strs)
+		for i, s := range strs {
+			ids[i] = int32(xxh3.HashString(s))
+		}
+		if len(c.strings.slots) > sparseSlots {
+			c.strings.touchSlots(ids)
+			c.strings.touchEntries(ids)
+		}
+		for i, s := range strs {
+			ids[i] = c.hashedID(s, uint32(ids[i]), insert)
+		}
 	}
 }
 

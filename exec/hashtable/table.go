@@ -39,6 +39,10 @@ type Prober struct {
 	ints      []int64
 	key       []byte
 	dicts     []translation
+	entries   []string
+	// The rows that are not NULL, their values and their ids.
+	rows, presentIDs []int32
+	present          vector.Vector
 }
 
 // A translation remembers the ids of a dictionary's entries, or of decimals at one scale.
@@ -46,6 +50,7 @@ type translation struct {
 	dict *vector.Dict
 	ids  []int32 // Each id plus two, or 0 if not yet looked up.
 
+	missing int
 	// coefficients gives each its place in ids.
 	coefficients intMap
 	scale        int32
@@ -53,6 +58,12 @@ type translation struct {
 
 // Len is the number of keys.
 func (t *Table) Len() int { return t.count }
+
+// Direct reports whether keys are looked up in arrays, with no hashing.
+func (t *Table) Direct() bool {
+	return !slices.ContainsFunc(t.columns, func(c column) bool { return c.ints.slots != nil || len(c.strings.slots) > sparseSlots }) &&
+		!slices.ContainsFunc(t.pairs, func(p pairMap) bool { return p.slots != nil })
+}
 
 // Empty forgets the keys, and keeps their memory for others like them.
 func (t *Table) Empty() {
@@ -134,11 +145,17 @@ func (p *Prober) number(t *Table, keys []*vector.Vector, rows int, insert bool) 
 func (p *Prober) numberColumn(c *column, v *vector.Vector, known *translation, ids []int32, insert bool) {
 	switch scale, scaled := v.Scaled(); {
 	case v.HasNulls() && slices.Contains(v.Nulls, true):
-		p.numberEach(c, v, ids, insert)
+		p.numberNullable(c, v, known, ids, insert)
 	case v.Kind == vector.Int:
 		c.ints.number(v.Ints, ids, insert)
+	case v.Kind == vector.Float:
+		p.ints = vector.Resize(p.ints, len(ids))
+		for i, f := range v.Floats[:len(ids)] {
+			p.ints[i] = codec.OrderedFloat(f)
+		}
+		c.ints.number(p.ints, ids, insert)
 	case v.Coded() != nil:
-		c.numberCodes(v, known, ids, insert)
+		p.numberCodes(c, v, known, ids, insert)
 	case scaled:
 		if known.scale != scale || len(known.ids) > translatedDecimals {
 			*known = translation{scale: scale}
@@ -153,31 +170,37 @@ func (p *Prober) numberColumn(c *column, v *vector.Vector, known *translation, i
 	case v.Kind == vector.Bytes:
 		c.numberStrings(v.Strings(), ids, insert)
 	default:
-		p.numberEach(c, v, ids, insert)
+		for i := range ids {
+			ids[i] = p.decimalID(c, v.Get(i), insert)
+		}
 	}
 }
 
 // translatedDecimals bounds a translation, which only saves work while values repeat.
 const translatedDecimals = 1 << 20
 
-func (p *Prober) numberEach(c *column, v *vector.Vector, ids []int32, insert bool) {
-	for i := range ids {
-		switch {
-		case v.IsNull(i):
-			if c.null == 0 && insert {
-				c.null = c.ints.reserve() + 1
-			}
-			ids[i] = c.null - 1
-		case v.Kind == vector.Int:
-			c.ints.number(v.Ints[i:], ids[i:i+1], insert)
-		case v.Kind == vector.Float:
-			ids[i] = c.ints.id(codec.OrderedFloat(v.Floats[i]), insert)
-		case v.Kind == vector.Bytes:
-			ids[i] = c.stringID(v.Get(i).Str, insert)
-		default:
-			ids[i] = p.decimalID(c, v.Get(i), insert)
+// numberNullable numbers the rows that are not NULL together, but NULL itself in its turn.
+func (p *Prober) numberNullable(c *column, v *vector.Vector, known *translation, ids []int32, insert bool) {
+	numberRows := func(from, to int) {
+		rows, n := vector.Resize(p.rows, to-from), int64(0)
+		for row := from; row < to; row++ {
+			ids[row], rows[n] = c.null-1, int32(row)
+			n += vector.BoolInt(!v.Nulls[row])
+		}
+		p.rows, p.presentIDs, p.present.Kind = rows[:n], vector.Resize(p.presentIDs, int(n)), v.Kind
+		p.present.Gather(v, p.rows)
+		p.numberColumn(c, &p.present, known, p.presentIDs, insert)
+		for i, row := range p.rows {
+			ids[row] = p.presentIDs[i]
 		}
 	}
+	from := 0
+	if c.null == 0 && insert {
+		from = slices.Index(v.Nulls, true)
+		numberRows(0, from)
+		c.null = c.ints.reserve() + 1
+	}
+	numberRows(from, len(ids))
 }
 
 func (p *Prober) decimalID(c *column, d vector.Datum, insert bool) int32 {
@@ -188,17 +211,31 @@ func (p *Prober) decimalID(c *column, d vector.Datum, insert bool) int32 {
 	return c.stringID(string(p.key), true)
 }
 
-func (c *column) numberCodes(v *vector.Vector, known *translation, ids []int32, insert bool) {
-	dict := v.Coded()
+// numberCodes looks up together the entries that the batch is the first to use.
+func (p *Prober) numberCodes(c *column, v *vector.Vector, known *translation, ids []int32, insert bool) {
+	dict, codes := v.Coded(), v.Ints[:len(ids)]
 	if known.dict != dict {
-		known.dict, known.ids = dict, vector.Resize(known.ids, len(dict.Values))
+		known.dict, known.ids, known.missing = dict, vector.Resize(known.ids, len(dict.Values)), len(dict.Values)
 		clear(known.ids)
 	}
 	cached := known.ids
-	for i, code := range v.Ints[:len(ids)] {
-		if cached[code] == 0 {
-			cached[code] = c.stringID(dict.Values[code], insert) + 2
+	if known.missing > 0 {
+		fresh, n := vector.Resize(p.ints, len(codes)), 0
+		for _, code := range codes {
+			if cached[code] == 0 {
+				cached[code], fresh[n], n = 1, code, n+1
+			}
 		}
+		p.ints, p.entries, known.missing = fresh, p.entries[:0], known.missing-n
+		for _, code := range fresh[:n] {
+			p.entries = append(p.entries, dict.Values[code])
+		}
+		c.numberStrings(p.entries, ids[:n], insert)
+		for i, code := range fresh[:n] {
+			cached[code] = ids[i] + 2
+		}
+	}
+	for i, code := range codes {
 		ids[i] = cached[code] - 2
 	}
 }

@@ -68,7 +68,7 @@ func TestTableAgreesWithAMap(t *testing.T) {
 			} else {
 				require.Equal(t, want, new(Prober).Find(&table, keys, rows))
 			}
-			for part, members := range partitioner.Divide(keys, rows) {
+			for part, members := range partitioner.Divide(keys, rows, nil) {
 				for _, row := range members {
 					if before, seen := parts[texts[row]]; seen {
 						require.Equal(t, before, part)

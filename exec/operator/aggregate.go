@@ -1,234 +1,94 @@
 package operator
 
 import (
+	"math"
 	"slices"
 
-	"github.com/tarn/tarn/exec/expr"
-	"github.com/tarn/tarn/exec/hashtable"
 	"github.com/tarn/tarn/kv/vector"
-	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/plan"
 )
 
 // aggregate groups its whole input by hashing. Each worker groups the rows that it reads, and their groups are merged.
+//
+// A table stops growing when it has outgrown the processor's cache, or the memory. The rows of further groups are then
+// divided by their keys, and grouped a part at a time: in small tables, of which no two hold the same group.
 type aggregate struct {
 	builder
-	node     *plan.Aggregate
-	input    Operator
-	parallel bool
-	main     *grouper
-	memory   *Lease
+	node   *plan.Aggregate
+	input  Operator
+	main   *grouper
+	memory *Lease
+	// mergeable means that one group's rows may be added up in several places.
+	mergeable, parallel bool
+	// mostGroups is how many a worker's table takes while there is memory, or -1 if its rows cannot be divided.
+	mostGroups int
 
-	rows groupReader
+	rest  groupParts
+	first *partReader
 }
 
-// A grouper holds the groups of one worker.
-type grouper struct {
-	*Program
-	keys expr.List
-	sets []*groupSet
-}
-
-// A groupSet is the groups of one grouping set.
-type groupSet struct {
-	keys   []int // Positions among the node's.
-	picked vector.Batch
-	// compared lists the positions in picked of the keys that tell groups apart, and comparands holds those.
-	compared   []int
-	comparands []*vector.Vector
-	normalizer expr.Normalizer
-	table      hashtable.Table
-	// values holds the keys of each group, as its first row had them.
-	values, fresh *vector.Batch
-	firstRows     []int32
-	states        []*aggregateState
-	memory        *Lease
-}
+// How many groups a worker keeps: by default, and if many are expected. The commonest are likely to be among the first.
+const cachedGroups, commonGroups = 1 << 17, 1 << 10
 
 func (b builder) aggregate(n *plan.Aggregate) Operator {
-	if n.Partitioned && splittable(n) {
-		return b.partitioned(n)
+	a := &aggregate{builder: b, node: n, input: b.build(n.Input), memory: b.lease()}
+	a.main, a.first = b.grouper(n, a.memory), a.newReader()
+	a.mergeable = !slices.ContainsFunc(a.main.sets[0].states, func(s *aggregateState) bool { return !s.mergeable() })
+	a.parallel = splittable(n) && (a.mergeable || n.Partitioned)
+	switch {
+	case n.Keys == nil || plan.And(n.Keys...).Volatile():
+		a.mostGroups = -1
+	case !a.parallel || n.Sets != nil:
+		a.mostGroups = math.MaxInt
+	case !n.Partitioned:
+		a.mostGroups = cachedGroups
+	case a.mergeable:
+		a.mostGroups = commonGroups
 	}
-	a := &aggregate{builder: b, node: n, input: b.build(n.Input), memory: b.lease(), rows: groupReader{out: b.newBatch(n.Output())}}
-	a.main = b.grouper(n, a.memory)
-	a.parallel = splittable(n) && !slices.ContainsFunc(a.main.sets[0].states, func(s *aggregateState) bool { return !s.mergeable() })
 	return a
 }
 
-func (b builder) grouper(n *plan.Aggregate, memory *Lease) *grouper {
-	c := b.over(n.Input)
-	g := &grouper{Program: b.Program, keys: c.List(n.Keys)}
-	sets := n.Sets
-	if sets == nil {
-		sets = [][]int{make([]int, len(n.Keys))}
-		for i := range n.Keys {
-			sets[0][i] = i
-		}
-	}
-	for _, set := range sets {
-		keys := make([]*plan.Expr, len(set))
-		var compared []int
-		var comparedKeys []*plan.Expr
-		for i, at := range set {
-			if keys[i] = n.Keys[at]; !n.Dependent.Has(n.KeyCols[at]) {
-				compared, comparedKeys = append(compared, i), append(comparedKeys, keys[i])
-			}
-		}
-		s := &groupSet{
-			keys: set, picked: vector.Batch{Cols: make([]*vector.Vector, len(set))},
-			compared: compared, comparands: make([]*vector.Vector, len(compared)), normalizer: expr.NewNormalizer(comparedKeys),
-			values: vector.NewBatch(expr.Kinds(keys)), fresh: vector.NewBatch(expr.Kinds(keys)), memory: memory,
-		}
-		for _, call := range n.Calls {
-			s.states = append(s.states, b.aggregateState(c, callInSet(n, call, set), memory))
-		}
-		g.sets = append(g.sets, s)
-	}
-	return g
-}
-
-// callInSet returns a call as one grouping set makes it. The direct arguments of an ordered-set aggregate belong to the
-// group, so in them the keys that the set leaves out are NULL.
-func callInSet(n *plan.Aggregate, call *plan.AggregateCall, set []int) *plan.AggregateCall {
-	if call.Func.DirectArgs < 0 || n.Sets == nil {
-		return call
-	}
-	own := *call
-	own.Args = slices.Clone(call.Args)
-	for i, arg := range own.DirectArgs() {
-		own.Args[i] = arg.Rewrite(func(e *plan.Expr) *plan.Expr {
-			switch key := slices.IndexFunc(n.Keys, func(key *plan.Expr) bool { return plan.Equal(key, e) }); {
-			case key < 0:
-				return nil
-			case slices.Contains(set, key):
-				return e
-			}
-			return plan.Const(e.Type, vector.Null)
-		})
-	}
-	return &own
-}
-
-// number returns the group of each row of keys, adding those that are new.
-func (s *groupSet) number(keys *vector.Batch) (_ []int32, err error) {
-	before := s.table.Len()
-	for i, at := range s.compared {
-		s.comparands[i] = keys.Cols[at]
-	}
-	ids := s.table.Insert(s.normalizer.Normalize(s.comparands), keys.Rows)
-	if s.table.Len() > before {
-		s.firstRows = hashtable.FirstRows(ids, before, s.firstRows)
-		s.fresh.Gather(keys, s.firstRows)
-		s.values.Append(s.fresh)
-		for _, state := range s.states {
-			state.accumulator.Resize(s.table.Len())
-		}
-		err = s.memory.Hold(s.fresh, len(s.compared)+len(s.states))
-	}
-	return ids, err
-}
-
-func (g *grouper) add(batch *vector.Batch) error {
-	keys, err := g.keys.Eval(batch, nil)
-	if err != nil {
-		return err
-	}
-	for _, s := range g.sets {
-		if err := g.Interrupted(); err != nil {
-			return err
-		}
-		for i, at := range s.keys {
-			s.picked.Cols[i] = keys.Cols[at]
-		}
-		s.picked.Rows = batch.Rows
-		ids, err := s.number(&s.picked)
-		if err != nil {
-			return err
-		}
-		for _, state := range s.states {
-			if err := state.add(batch, ids); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (g *grouper) merge(other *grouper) error {
-	for i, s := range g.sets {
-		if err := g.Interrupted(); err != nil {
-			return err
-		}
-		theirs := other.sets[i]
-		ids, err := s.number(theirs.values)
-		if err != nil {
-			return err
-		}
-		for j, state := range s.states {
-			if err := state.accumulator.(builtin.Merger).Merge(ids, theirs.states[j].accumulator); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func (a *aggregate) close() {
-	a.memory.Release()
 	a.main.free()
-}
-
-// empty forgets the groups, and keeps their memory for the next.
-func (g *grouper) empty() {
-	for _, s := range g.sets {
-		s.table.Empty()
-		s.values.Reset(0)
-		for _, state := range s.states {
-			state.reset(false)
-		}
-	}
-}
-
-func (g *grouper) free() {
-	for _, s := range g.sets {
-		s.table = hashtable.Table{}
-		for _, state := range s.states {
-			state.reset(s.values.Rows > vector.BatchRows)
-		}
-		s.values.Clear()
-	}
+	a.first.close()
+	a.rest.close()
 }
 
 func (a *aggregate) Open() (err error) {
 	a.close()
-	a.rows.start(a.main)
 	for _, s := range a.main.sets {
 		if len(s.keys) == 0 {
-			if _, err := s.number(oneRow); err != nil { // It has its one group even if no row comes.
-				return err
-			}
+			s.number(oneRow) // It has its one group even if no row comes.
 		}
 	}
 	if a.parallel {
 		err = a.gatherInParallel()
 	} else {
-		err = a.drain(a.input, a.main.add)
+		err = a.drain(a.input, func(batch *vector.Batch) error { return a.add(a.main, batch) })
 	}
 	if err != nil {
 		return err
 	}
+	a.rest.list(a)
 	return a.main.finish()
 }
 
-func (g *grouper) finish() error {
-	for _, s := range g.sets {
-		for _, state := range s.states {
-			if err := state.finish(); err != nil {
-				return err
-			}
+func (a *aggregate) add(g *grouper, batch *vector.Batch) error {
+	keys, err := g.keys.Eval(batch, nil)
+	for i := 0; i < len(g.sets) && err == nil; i++ {
+		s := g.sets[i]
+		if s.overflow == nil && a.full(s) {
+			s.overflow = a.rest.overflowOf(a, i)
 		}
+		err = g.addTo(s, batch, keys)
 	}
-	return nil
+	return err
+}
+
+// full reports whether a set should take no more groups. An array of close keys is quick at any size.
+func (a *aggregate) full(s *groupSet) bool {
+	groups := s.table.Len()
+	return a.mostGroups >= 0 && len(s.keys) > 0 && (groups >= a.mostGroups && (a.node.Partitioned || !s.table.Direct()) || a.memory.Crowded())
 }
 
 func (a *aggregate) gatherInParallel() error {
@@ -239,54 +99,28 @@ func (a *aggregate) gatherInParallel() error {
 			g = a.grouper(a.node, a.memory)
 		}
 		groupers = append(groupers, g)
-		return g.add
+		return func(batch *vector.Batch) error { return a.add(g, batch) }
 	})
-	for i := 1; i < len(groupers) && err == nil; i++ {
-		err = a.main.merge(groupers[i])
+	for i := 1; i < len(groupers) && a.mergeable; i++ {
+		for j, theirs := range groupers[i].sets {
+			if s := a.main.sets[j]; err == nil {
+				err = s.merge(s.number(theirs.values), theirs)
+			}
+		}
 	}
 	return err
 }
 
-func (a *aggregate) Next(want int) (*vector.Batch, error) {
-	if err := a.Interrupted(); err != nil {
-		return nil, err
+func (a *aggregate) Next(want int) (*vector.Batch, error) { return a.first.Next(want) }
+
+func (a *aggregate) ways() (int, error) {
+	if !splittable(a.node) {
+		return 1, nil
 	}
-	return a.rows.next(a.node, want)
+	return len(a.rest.parts), nil
 }
 
-// A groupReader returns the results of a finished grouper.
-type groupReader struct {
-	groups     *grouper
-	set, group int
-	out        *vector.Batch
-}
-
-func (r *groupReader) start(groups *grouper) { r.groups, r.set, r.group = groups, 0, 0 }
-
-func (r *groupReader) next(n *plan.Aggregate, want int) (*vector.Batch, error) {
-	for r.set < len(r.groups.sets) && r.group == r.groups.sets[r.set].values.Rows {
-		r.set, r.group = r.set+1, 0
-	}
-	if r.set == len(r.groups.sets) {
-		return nil, nil
-	}
-	s, from, keys := r.groups.sets[r.set], r.group, len(n.Keys)
-	r.group = min(from+want, s.values.Rows)
-	r.out.Rows = r.group - from
-	for at, col := range r.out.Cols[:keys] {
-		if i := slices.Index(s.keys, at); i >= 0 {
-			col.CopyRange(s.values.Cols[i], from, r.group)
-		} else {
-			col.Fill(vector.Null, r.out.Rows)
-		}
-	}
-	for i, state := range s.states {
-		if err := state.accumulator.Result(from, r.group, r.out.Cols[keys+i]); err != nil {
-			return nil, err
-		}
-	}
-	if n.Sets != nil {
-		r.out.Cols[len(r.out.Cols)-1].Fill(vector.IntDatum(int64(r.set)), r.out.Rows)
-	}
-	return r.out, nil
+func (a *aggregate) split() Operator {
+	a.rest.readers = append(a.rest.readers, a.newReader())
+	return a.rest.readers[len(a.rest.readers)-1]
 }

@@ -3,7 +3,6 @@ package operator
 import (
 	"github.com/tarn/tarn/exec/expr"
 	"github.com/tarn/tarn/exec/hashtable"
-	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/plan"
@@ -11,7 +10,9 @@ import (
 
 // An aggregateState feeds one aggregate, through its FILTER, ORDER BY and DISTINCT.
 type aggregateState struct {
+	*Program
 	node        *plan.AggregateCall
+	grouped     bool // There can be more than one group.
 	call        *builtin.Call
 	accumulator builtin.Accumulator
 	args        expr.List
@@ -26,17 +27,16 @@ type aggregateState struct {
 	groups vector.Vector
 	picked *vector.Batch
 
-	order  *expr.Order
-	held   *vector.Batch
-	heldBy []string
+	// sorter holds the rows back, if they must come in some order.
+	sorter *sorter
 
 	normalizer expr.Normalizer
 	seen       hashtable.Table
 	firstRows  []int32
 }
 
-func (b builder) aggregateState(c expr.Compiler, n *plan.AggregateCall, memory *Lease) *aggregateState {
-	s := &aggregateState{node: n, call: b.NewCall(n.Args, b.query.Columns.Get(n.Col).Type), args: c.List(n.Args), memory: memory}
+func (b builder) aggregateState(c expr.Compiler, n *plan.AggregateCall, grouped bool, memory *Lease) *aggregateState {
+	s := &aggregateState{Program: b.Program, node: n, grouped: grouped, call: b.NewCall(n.Args, b.query.Columns.Get(n.Col).Type), args: c.List(n.Args), memory: memory}
 	for _, key := range n.Order {
 		s.call.Order = append(s.call.Order, key.Order)
 	}
@@ -45,21 +45,20 @@ func (b builder) aggregateState(c expr.Compiler, n *plan.AggregateCall, memory *
 	}
 	order := n.Order
 	_, anyOrder := s.accumulator.(builtin.Merger)
-	if s.collects = !anyOrder && s.call.Result.Kind() == vector.Bytes; n.Distinct && !anyOrder {
+	if s.collects = !anyOrder && (s.call.Result.Kind() == vector.Bytes || n.Func.DirectArgs >= 0); n.Distinct && !anyOrder {
 		// PostgreSQL finds duplicates by sorting, and users count on the order that this gives.
 		order = append(order[:len(order):len(order)], plan.Ascending(n.Args)...)
 	}
-	if order != nil {
-		s.order = new(c.Order(order))
-	}
 	kinds := append(expr.Kinds(n.Args), vector.Int)
-	s.normalizer, s.picked, s.held = expr.NewNormalizer(n.Args), vector.NewBatch(kinds), vector.NewBatch(kinds)
+	if s.normalizer, s.picked = expr.NewNormalizer(n.Args), vector.NewBatch(kinds); order != nil {
+		s.sorter = b.sorter(c, order, n.Args, kinds)
+	}
 	return s
 }
 
 func (s *aggregateState) mergeable() bool {
 	_, ok := s.accumulator.(builtin.Merger)
-	return ok && s.order == nil && !s.node.Distinct
+	return ok && s.sorter == nil && !s.node.Distinct
 }
 
 // reset forgets all groups, and if they were many their memory too.
@@ -67,8 +66,9 @@ func (s *aggregateState) reset(many bool) {
 	if s.accumulator.Resize(0); many {
 		s.accumulator = s.node.Func.Aggregate(s.call)
 	}
-	s.held.Clear()
-	s.heldBy, s.seen = nil, hashtable.Table{}
+	if s.seen = (hashtable.Table{}); s.sorter != nil {
+		s.sorter.close()
+	}
 }
 
 func (s *aggregateState) add(batch *vector.Batch, ids []int32) (err error) {
@@ -84,13 +84,13 @@ func (s *aggregateState) add(batch *vector.Batch, ids []int32) (err error) {
 		ids = s.ids
 	}
 	args, err := s.args.Eval(batch, rows)
-	if err == nil && (s.collects || s.order != nil) {
-		err = s.memory.Hold(args, len(s.node.Order))
+	if err == nil && s.collects {
+		err = s.memory.Hold(args, 0)
 	}
 	if err != nil {
 		return err
 	}
-	if s.order == nil && !s.node.Distinct {
+	if s.sorter == nil && !s.node.Distinct {
 		return s.accumulator.Add(ids, args.Cols)
 	}
 	s.groups.Reset(len(ids))
@@ -98,39 +98,42 @@ func (s *aggregateState) add(batch *vector.Batch, ids []int32) (err error) {
 		s.groups.Ints[i] = int64(id)
 	}
 	s.rows.Cols, s.rows.Rows = append(append(s.rows.Cols[:0], args.Cols...), &s.groups), len(ids)
-	if s.order == nil {
+	if s.sorter == nil {
 		return s.feed(&s.rows)
 	}
-	values, err := s.order.Comparable(batch, rows)
-	if err != nil {
-		return err
-	}
-	s.heldBy = append(s.heldBy, s.order.Strings(values, len(ids))...)
-	s.held.Append(&s.rows)
-	return nil
+	return s.sorter.feeds[0].add(&s.rows, batch, rows)
 }
 
 // finish feeds the rows that were held back to be sorted.
 func (s *aggregateState) finish() error {
-	_, order := codec.SortKeys(s.heldBy)
-	if len(order) == 0 {
+	if s.sorter == nil {
 		return nil
 	}
-	sorted := vector.NewBatch(s.held.Kinds())
-	for from := 0; from < len(order); from += vector.BatchRows {
-		sorted.Gather(s.held, order[from:min(from+vector.BatchRows, len(order))])
+	defer s.sorter.close()
+	if err := s.sorter.finish(); err != nil {
+		return err
+	}
+	for sorted := vector.NewBatch(s.picked.Kinds()); ; {
+		held, rows, err := s.sorter.next(s.BatchRows)
+		if len(rows) == 0 {
+			return err
+		}
+		sorted.Gather(held, rows)
 		if err := s.feed(sorted); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
 func (s *aggregateState) feed(rows *vector.Batch) error {
 	last := len(rows.Cols) - 1
 	if s.node.Distinct {
 		before := s.seen.Len()
-		ids := s.seen.Insert(append(s.normalizer.Normalize(rows.Cols), rows.Cols[last]), rows.Rows)
+		keys := s.normalizer.Normalize(rows.Cols)
+		if s.grouped {
+			keys = append(keys, rows.Cols[last])
+		}
+		ids := s.seen.Insert(keys, rows.Rows)
 		if s.firstRows = hashtable.FirstRows(ids, before, s.firstRows); len(s.firstRows) == 0 {
 			return nil
 		}

@@ -3,6 +3,7 @@ package operator
 import (
 	"github.com/tarn/tarn/kv"
 	"github.com/tarn/tarn/kv/codec"
+	"github.com/tarn/tarn/kv/radix"
 	"github.com/tarn/tarn/kv/segment"
 	"github.com/tarn/tarn/kv/vector"
 )
@@ -64,7 +65,7 @@ func (f *fetch) readSpans(want int) error {
 func (f *fetch) readEntries(entries *vector.Batch) error {
 	keys := entries.Cols[0].Strings()
 	if !f.access.ordered && len(keys) > 1 {
-		keys, _ = codec.SortKeys(keys) // In the table's order, rows that are stored together are read together.
+		keys, _ = radix.Keys(keys) // In the table's order, rows that are stored together are read together.
 	}
 	for _, key := range keys {
 		if _, err := f.rows.Append(&f.view, codec.Bytes(key), f.all); err != nil {

@@ -67,12 +67,22 @@ func (b builder) hashJoin(n *plan.Join, left Operator, table *joinTable) *hashJo
 }
 
 func (j *hashJoin) Open() error {
-	j.table.built = j.table.built && j.table.lasting
-	if fresh, err := j.table.build(); err != nil {
+	if err := j.buildTable(); err != nil {
 		return err
-	} else if fresh {
+	}
+	return j.start()
+}
+
+func (j *hashJoin) buildTable() error {
+	j.table.built = j.table.built && j.table.lasting
+	fresh, err := j.table.build()
+	if fresh {
 		j.prober.Forget()
 	}
+	return err
+}
+
+func (j *hashJoin) start() error {
 	j.batch, j.swept, j.used = nil, 0, nil
 	kind := j.node.Kind
 	if j.leftDone = j.table.rows.Rows == 0 && kind != plan.Left && kind != plan.Full && kind != plan.Anti; j.leftDone {

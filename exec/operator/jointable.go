@@ -21,6 +21,12 @@ type joinTable struct {
 	// lasting means that its rows are the same each time that the join is opened.
 	lasting, built bool
 
+	pile *vector.Pile
+	kept *vector.Batch
+	// overflow, if it may have one, takes all the rows once they crowd the memory.
+	mayOverflow bool
+	overflow    *divider
+
 	rows  *vector.Batch
 	index hashtable.Table
 	// first has the first row of each key, and next the following one of each row.
@@ -28,20 +34,27 @@ type joinTable struct {
 	// unique means that each row has a key of its own, whose id is so its position.
 	unique  bool
 	filters []*keyFilter
-	memory  *Lease
+	memory  Lease
 }
 
 func (b builder) joinTable(n plan.Node, keys []*plan.Expr) *joinTable {
-	t := &joinTable{
-		Program: b.Program, input: b.build(n), keys: b.over(n).Keys(keys), rows: b.newBatch(n.Output()), memory: b.lease(),
-		lasting: plan.Outer(n).Empty() && plan.And(keys...).Refs().Within(plan.SetOf(n.Output()...)),
-	}
+	t := b.newJoinTable(n, b.build(n), keys)
+	t.lasting = plan.Outer(n).Empty() && plan.And(keys...).Refs().Within(plan.SetOf(n.Output()...))
 	b.closers = append(b.closers, t)
 	return t
 }
 
+func (b builder) newJoinTable(n plan.Node, input Operator, keys []*plan.Expr) *joinTable {
+	return &joinTable{
+		Program: b.Program, input: input, keys: b.over(n).Keys(keys),
+		pile: vector.NewPile(b.kinds(n.Output())), kept: b.newBatch(n.Output()), memory: Lease{Budget: b.Budget},
+	}
+}
+
 func (t *joinTable) close() {
-	t.rows.Clear()
+	t.pile.Clear()
+	t.kept.Clear()
+	t.rows, t.overflow = t.pile.Whole(), nil
 	t.memory.Release()
 	t.index, t.first, t.next, t.built = hashtable.Table{}, nil, nil, false
 	for _, f := range t.filters {
@@ -58,6 +71,11 @@ func (t *joinTable) build() (fresh bool, err error) {
 	if err := t.gather(t.input, t.add); err != nil {
 		return false, err
 	}
+	if t.built = t.overflow != nil; t.built {
+		t.overflow.of.finish()
+		return true, nil
+	}
+	t.rows = t.pile.Whole()
 	for _, f := range t.filters {
 		f.keys = segment.NewIntSet(t.rows.Cols[f.column])
 	}
@@ -69,8 +87,22 @@ func (t *joinTable) build() (fresh bool, err error) {
 }
 
 func (t *joinTable) add(batch *vector.Batch) error {
-	t.rows.Append(batch)
-	return t.memory.Hold(batch, 1)
+	if t.overflow != nil {
+		return divideBy(&t.keys, t.overflow, batch)
+	}
+	t.pile.Append(t.toKeep(batch, t.kept))
+	if err := t.memory.Hold(batch, 1); err != nil || !t.mayOverflow || !t.memory.Crowded() {
+		return err
+	}
+	t.overflow = (&division{Program: t.Program}).newDivider()
+	defer t.memory.Release()
+	defer t.pile.Clear()
+	for _, rows := range t.pile.Chunks() {
+		if err := divideBy(&t.keys, t.overflow, rows); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // link numbers the keys all at once, when their range is known, and chains the rows of each.

@@ -8,15 +8,26 @@ import (
 	"github.com/tarn/tarn/sql/plan"
 )
 
-// A keyFilter passes the keys of a finished table to the scans that open after it.
+// A keyFilter passes the keys of a finished table to the scans that open after it, or a sort's cutoff to those that run.
 type keyFilter struct {
 	column int
-	keys   *segment.IntSet
+	keys   *segment.IntSet // Nil if the table is on disk.
+	cutoff *segment.Cutoff
+}
+
+// narrow makes a bound the filter's, and reports whether any row can pass.
+func (f *keyFilter) narrow(b *segment.Bound) (possible bool) {
+	if *b = (segment.Bound{Column: b.Column, Lo: vector.Null, Hi: vector.Null, AdmitsNull: f.keys == nil, Among: f.keys, Cutoff: f.cutoff}); f.keys != nil {
+		b.Lo, b.Hi = vector.IntDatum(f.keys.Min), vector.IntDatum(f.keys.Max)
+	}
+	return b.Lo.Int <= b.Hi.Int
 }
 
 func (b builder) keyFilter(f *plan.KeyFilter) *keyFilter {
 	if b.keyFilters[f] == nil {
-		b.keyFilters[f] = new(keyFilter)
+		if b.keyFilters[f] = new(keyFilter); f != nil && f.First != nil {
+			b.keyFilters[f].cutoff = &segment.Cutoff{Order: *f.First}
+		}
 	}
 	return b.keyFilters[f]
 }

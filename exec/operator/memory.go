@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"math"
 	"sync/atomic"
 
 	"github.com/tarn/tarn/kv/vector"
@@ -10,16 +9,9 @@ import (
 
 // A Budget bounds the memory in which all statements together hold rows. The nil Budget has no bound.
 type Budget struct {
-	LimitBytes int64
-	usedBytes  atomic.Int64
-}
-
-// spare is how much an operator may use, unaccounted, to be faster.
-func (b *Budget) spare() int64 {
-	if b == nil {
-		return math.MaxInt32
-	}
-	return b.LimitBytes / 6
+	// From SpillBytes on, the operators that can go on with their rows on disk do so.
+	LimitBytes, SpillBytes int64
+	usedBytes              atomic.Int64
 }
 
 // A Lease is one holder's part of a budget. It counts whole megabytes only, so small statements never touch the budget.
@@ -49,6 +41,13 @@ func (l *Lease) HoldKeys(of *vector.Batch, rows int) error {
 		return nil
 	}
 	return l.grow(rows * (of.Size()/of.Rows + len(of.Cols)*keyBytes))
+}
+
+// Crowded reports whether the holder should take no more. One that has little is not asked to make room.
+func (l *Lease) Crowded() bool {
+	const smallShare = 16
+	bytes, b := l.bytes.Load(), l.Budget
+	return b != nil && bytes > b.SpillBytes/smallShare && max(b.usedBytes.Load(), bytes) > b.SpillBytes
 }
 
 func (l *Lease) grow(bytes int) error {

@@ -44,6 +44,8 @@ type Config struct {
 	// Workers is how many goroutines may share a scan of at least ParallelRows rows.
 	Workers, ParallelRows int
 	Budget                *Budget
+	// TempFileBytes, unless negative, bounds what one execution spills to disk.
+	TempFileBytes int64
 }
 
 // A Program is a plan that is ready to run, once at a time.
@@ -55,12 +57,13 @@ type Program struct {
 	// Interleaved means that other statements of the transaction run between the calls of Next.
 	Interleaved bool
 
-	query   *plan.Query
-	root    Operator
-	rows    slicer
-	closers []closer
-	view    kv.View
-	done    bool
+	query     *plan.Query
+	root      Operator
+	rows      slicer
+	closers   []closer
+	view      kv.View
+	done      bool
+	spillFile spillFile
 	// changed holds the rows that the statement has changed, where it might come upon one again.
 	changed map[rowID]struct{}
 	// Affected is the number of rows that the statement's own INSERT, UPDATE, DELETE or MERGE has changed.
@@ -120,6 +123,7 @@ func (p *Program) Stop() {
 	for _, c := range p.closers {
 		c.close()
 	}
+	p.spillFile.close()
 	p.view.Close()
 	p.Keys.Clear()
 	p.changed, p.Params = nil, nil
@@ -168,7 +172,7 @@ func (b builder) operatorFor(n plan.Node) Operator {
 		if n.Lateral() {
 			return b.apply(n)
 		}
-		return b.hashJoin(n, b.build(n.Left), b.publishing(b.joinTable(n.Right, n.RightKeys), n.Right, n.Filters))
+		return b.join(n)
 	case *plan.Collect:
 		return b.collect(n)
 	case *plan.Probe:

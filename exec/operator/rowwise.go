@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/tarn/tarn/exec/expr"
-	"github.com/tarn/tarn/exec/hashtable"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/pgerror"
 	"github.com/tarn/tarn/sql/plan"
@@ -200,57 +199,4 @@ func (l *limit) nextTie() (*vector.Batch, error) {
 		return nil, err
 	}
 	return batch, nil
-}
-
-// A deduplicator finds the rows whose keys it has not seen.
-type deduplicator struct {
-	keys   expr.Keys
-	seen   hashtable.Table
-	rows   []int32
-	memory *Lease
-}
-
-func (d *deduplicator) fresh(batch *vector.Batch) ([]int32, error) {
-	keys, err := d.keys.Comparable(batch, nil)
-	if err != nil {
-		return nil, err
-	}
-	before := d.seen.Len()
-	d.rows = hashtable.FirstRows(d.seen.Insert(keys, batch.Rows), before, d.rows)
-	return d.rows, d.memory.HoldKeys(batch, len(d.rows))
-}
-
-func (d *deduplicator) close() {
-	d.seen = hashtable.Table{}
-	d.memory.Release()
-}
-
-type distinct struct {
-	deduplicator
-	input     Operator
-	batchRows int
-	out       *vector.Batch
-}
-
-func (b builder) distinct(n *plan.Distinct) Operator {
-	return &distinct{deduplicator{keys: b.over(n.Input).Keys(n.Keys), memory: b.lease()}, b.build(n.Input), b.BatchRows, b.newBatch(n.Output())}
-}
-
-func (d *distinct) Open() error {
-	d.close()
-	return d.input.Open()
-}
-
-func (d *distinct) Next(want int) (*vector.Batch, error) {
-	for ; ; want = min(2*want, d.batchRows) {
-		batch, err := d.input.Next(want)
-		if batch == nil || err != nil {
-			return nil, err
-		}
-		if rows, err := d.fresh(batch); err != nil {
-			return nil, err
-		} else if len(rows) > 0 {
-			return keep(batch, rows, d.out), nil
-		}
-	}
 }

@@ -49,6 +49,11 @@ func (r *spanReader) advance() error {
 		return nil
 	}
 	err := r.scan.Start(&r.view, r.storage, span, r.bounds)
+	for i := range r.bounds {
+		if b := &r.bounds[i]; b.Cutoff != nil {
+			r.scan.FirstThingsFirst(r.columns[b.Column].ID, b.Cutoff)
+		}
+	}
 	r.reader.Attach(&r.scan)
 	return err
 }
@@ -94,9 +99,8 @@ type bounder struct {
 // eval reports whether any row can pass.
 func (b *bounder) eval() (possible bool, err error) {
 	for i, e := range b.values {
-		if bound := &b.bounds[i]; e == nil {
-			keys := b.filters[i].keys
-			if bound.Lo, bound.Hi, bound.Among = vector.IntDatum(keys.Min), vector.IntDatum(keys.Max), keys; keys.Min > keys.Max {
+		if e == nil {
+			if !b.filters[i].narrow(&b.bounds[i]) {
 				return false, nil
 			}
 			continue

@@ -25,11 +25,20 @@ func (b builder) setOp(n *plan.SetOp) Operator {
 type union struct {
 	inputs []Operator
 	at     int
+	// The first opened inputs are open, and the first shared are read by workers too.
+	opened, shared int
 }
 
 func (u *union) Open() error {
-	u.at = 0
-	return u.inputs[0].Open()
+	u.at, u.opened = 0, 0
+	return u.openUpTo(0)
+}
+
+func (u *union) openUpTo(input int) (err error) {
+	for ; u.opened <= input && err == nil; u.opened++ {
+		err = u.inputs[u.opened].Open()
+	}
+	return err
 }
 
 func (u *union) Next(want int) (*vector.Batch, error) {
@@ -39,10 +48,33 @@ func (u *union) Next(want int) (*vector.Batch, error) {
 			return batch, err
 		}
 		u.at++
-		if err := u.inputs[u.at].Open(); err != nil {
+		if err := u.openUpTo(u.at); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// ways opens the next input for as long as the last is worth sharing. Only the original reads the others.
+func (u *union) ways() (most int, err error) {
+	for u.shared = 0; u.shared < len(u.inputs); u.shared++ {
+		var ways int
+		if err = u.openUpTo(u.shared); err == nil {
+			ways, err = waysOf(u.inputs[u.shared])
+		}
+		if err != nil || ways <= 1 {
+			break
+		}
+		most = max(most, ways)
+	}
+	return most, err
+}
+
+func (u *union) split() Operator {
+	other := &union{opened: u.shared}
+	for _, input := range u.inputs[:u.shared] {
+		other.inputs = append(other.inputs, splitOf(input))
+	}
+	return other
 }
 
 // difference is INTERSECT and EXCEPT. It counts the right side's rows, and streams the left's past those counts.

@@ -1,12 +1,8 @@
 package operator
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/tarn/tarn/exec/expr"
 	"github.com/tarn/tarn/exec/window"
-	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/plan"
@@ -14,47 +10,43 @@ import (
 
 // windowed sorts its input, and computes its functions for a batch's worth of whole partitions at a time.
 type windowed struct {
-	*Program
-	input            Operator
-	partition, order expr.Order
-	functions        []*window.Function
+	builder
+	node   *plan.Window
+	input  Operator
+	sorter *sorter
 
-	held   *vector.Batch
-	memory *Lease
-	// rangeKeys holds the value by which each held row is ordered, if a RANGE frame has an offset.
-	rangeKeys *vector.Batch
-	// A row's sort key starts with that of its partition, whose length is in prefixes.
-	keys     []string
-	prefixes []int32
-	sorted   []int32 // The rows left to compute. Once the input has ended, keys is in step with it.
-	builder  codec.KeyBuilder
-	newKeys  vector.Vector
+	functions []*window.Function
+	// rangeKey is the value by which rows are ordered, if a RANGE frame has an offset.
+	rangeKey expr.Evaluator
 
-	rows   window.Rows
-	out    vector.Batch
-	slicer slicer
+	rows    window.Rows
+	changed []bool
+	out     vector.Batch
+	slicer  slicer
 }
 
 func (b builder) window(n *plan.Window) Operator {
-	c := b.over(n.Input)
-	w := &windowed{
-		Program: b.Program, input: b.build(n.Input), partition: c.Order(plan.Ascending(n.Partition)), order: c.Order(n.Order),
-		held: b.newBatch(n.Input.Output()), rangeKeys: vector.NewBatch(nil), memory: b.lease(),
-	}
+	w := b.windowReader(n, b.sorterOver(n.Input, append(plan.Ascending(n.Partition), n.Order...)))
+	w.input = b.build(n.Input)
+	return w
+}
+
+func (b builder) windowReader(n *plan.Window, s *sorter) *windowed {
+	w := &windowed{builder: b, node: n, sorter: s, rows: window.Rows{Batch: vector.NewBatch(s.kinds)}}
 	for _, call := range n.Calls {
-		w.functions = append(w.functions, window.Compile(c, n, call, b.query.Columns.Get(call.Col).Type))
-		if call.Frame.Start.InRange != nil || call.Frame.End.InRange != nil {
-			w.rangeKeys = vector.NewBatch([]vector.Kind{n.Order[0].Expr.Type.Kind()})
+		w.functions = append(w.functions, window.Compile(b.over(n.Input), n, call, b.query.Columns.Get(call.Col).Type))
+		// A key that is held as it is serves as it is: computed again, it might come out otherwise.
+		if (call.Frame.Start.InRange != nil || call.Frame.End.InRange != nil) && n.Order[0].Expr.Type.SortKey != nil {
+			w.rangeKey = b.over(n.Input).Compile(n.Order[0].Expr)
 		}
 	}
 	return w
 }
 
 func (w *windowed) close() {
-	w.held.Clear()
-	w.memory.Release()
-	w.rangeKeys.Clear()
-	w.keys, w.prefixes, w.sorted, w.rows, w.out = nil, nil, nil, window.Rows{}, vector.Batch{}
+	w.sorter.close()
+	w.rows.Clear()
+	w.rows, w.changed, w.out = window.Rows{Batch: w.rows.Batch}, nil, vector.Batch{}
 	w.slicer.load(nil)
 	for _, f := range w.functions {
 		f.Close()
@@ -63,55 +55,45 @@ func (w *windowed) close() {
 
 func (w *windowed) Open() error {
 	w.close()
-	for _, f := range w.functions {
-		if err := f.Open(); err != nil {
-			return err
-		}
-	}
-	if err := w.drain(w.input, w.add); err != nil {
+	if err := w.openFunctions(); err != nil {
 		return err
 	}
-	w.keys, w.sorted = codec.SortKeys(w.keys)
-	w.rows.Batch = vector.NewBatch(w.held.Kinds())
-	return nil
+	return w.sorter.fill(w.input, splittable(w.node))
 }
 
-func (w *windowed) add(batch *vector.Batch) error {
-	partition, err := w.partition.Comparable(batch, nil)
-	if err != nil {
-		return err
+func (w *windowed) openFunctions() (err error) {
+	for i := 0; i < len(w.functions) && err == nil; i++ {
+		err = w.functions[i].Open()
 	}
-	values, err := w.order.Eval(batch, nil)
-	if err == nil {
-		err = w.memory.Hold(batch, 2+len(w.functions))
-	}
-	if err != nil {
-		return err
-	}
-	if w.held.Append(batch); len(w.rangeKeys.Cols) > 0 {
-		w.rangeKeys.Append(values)
-	}
-	if held := len(w.keys); held+batch.Rows > cap(w.keys) {
-		w.keys, w.prefixes = slices.Grow(w.keys, held), slices.Grow(w.prefixes, held) // Append would grow them by only a quarter.
-	}
-	order := w.order.Normalize(values.Cols)
-	for row := range batch.Rows {
-		start := len(w.builder.Buf)
-		key := w.partition.AppendKey(w.builder.Buf, partition, row)
-		w.prefixes, w.builder.Buf = append(w.prefixes, int32(len(key)-start)), w.order.AppendKey(key, order, row)
-		w.builder.End()
-	}
-	w.builder.Finish(&w.newKeys)
-	w.keys = append(w.keys, w.newKeys.Strings()...)
-	return nil
+	return err
 }
 
-func (w *windowed) Next(want int) (*vector.Batch, error) {
-	if batch := w.slicer.take(want); batch != nil || len(w.sorted) == 0 {
+func (w *windowed) ways() (int, error) {
+	if w.sorter.spilled > 0 || w.sorter.final < w.ParallelRows || w.node.Partition == nil || !splittable(w.node) {
+		return 1, nil
+	}
+	return w.Workers, nil
+}
+
+func (w *windowed) split() Operator {
+	other := w.windowReader(w.node, w.sorter)
+	_ = other.openFunctions() // The same offsets have passed once.
+	return other
+}
+
+func (w *windowed) Next(want int) (_ *vector.Batch, err error) {
+	if batch := w.slicer.take(want); batch != nil {
 		return batch, w.Interrupted()
 	}
-	w.takePartitions(want)
-	w.out.Cols, w.out.Rows = append(w.out.Cols[:0], w.rows.Cols...), w.rows.Rows
+	held, rows, err := w.sorter.nextGroups(want, len(w.node.Partition))
+	if len(rows) == 0 {
+		return nil, err
+	}
+	w.rows.Gather(held, rows)
+	if err := w.describeRows(); err != nil {
+		return nil, err
+	}
+	w.out.Cols, w.out.Rows = append(w.out.Cols[:0], w.rows.Cols[:len(w.sorter.kinds)-len(w.sorter.computed)]...), len(rows)
 	for _, f := range w.functions {
 		values, err := f.Eval(&w.rows)
 		if err != nil {
@@ -123,33 +105,38 @@ func (w *windowed) Next(want int) (*vector.Batch, error) {
 	return w.Next(want)
 }
 
-// takePartitions moves partitions into w.rows until it has the rows wanted, or there are no more.
-func (w *windowed) takePartitions(want int) {
-	partitions, peers := w.rows.Partitions[:0], w.rows.Peers[:0]
-	for len(partitions) < min(want, len(w.sorted)) {
-		prefix := w.keys[len(partitions)][:w.prefixes[w.sorted[len(partitions)]]]
-		partitions = appendRun(partitions, w.keys, func(key string) bool { return strings.HasPrefix(key, prefix) })
+// describeRows finds the partition and the peers of each row.
+func (w *windowed) describeRows() (err error) {
+	rows, keys, partitionKeys := &w.rows, w.sorter.keys, len(w.node.Partition)
+	w.changed = vector.Resize(w.changed, rows.Rows)
+	clear(w.changed)
+	rows.Partitions = w.runs(rows.Partitions, keys[:partitionKeys])
+	rows.Peers = w.runs(rows.Peers, keys[partitionKeys:])
+	if w.rangeKey != nil {
+		rows.Key, err = w.rangeKey.Eval(rows.Batch, nil)
+	} else if len(keys) > partitionKeys {
+		rows.Key = rows.Cols[keys[partitionKeys]]
 	}
-	for peers = slices.Grow(peers, len(partitions)); len(peers) < len(partitions); {
-		first := w.keys[len(peers)]
-		peers = appendRun(peers, w.keys, func(key string) bool { return key == first })
-	}
-	taken := w.sorted[:len(partitions)]
-	w.keys, w.sorted, w.rows.Partitions, w.rows.Peers = w.keys[len(taken):], w.sorted[len(taken):], partitions, peers
-	if w.rows.Gather(w.held, taken); len(w.rangeKeys.Cols) > 0 {
-		w.rows.Key = vector.New(w.rangeKeys.Cols[0].Kind)
-		w.rows.Key.Gather(w.rangeKeys.Cols[0], taken)
-	}
+	return err
 }
 
-// appendRun finds the run of keys that starts after the spans so far, and appends its span once for each of its rows.
-func appendRun(spans []builtin.Span, keys []string, belongs func(key string) bool) []builtin.Span {
-	from, to := len(spans), len(spans)+1
-	for to < len(keys) && belongs(keys[to]) {
-		to++
+// runs returns, for each row, the span of those that tie with it on some more keys.
+func (w *windowed) runs(spans []builtin.Span, keys []int) []builtin.Span {
+	for _, at := range keys {
+		w.rows.Cols[at].MarkChanges(w.changed)
 	}
-	for spans = slices.Grow(spans, to-from); len(spans) < to; {
-		spans = append(spans, builtin.Span{From: int32(from), To: int32(to)})
+	spans = vector.Resize(spans, len(w.changed))
+	from, to := int32(0), int32(len(spans))
+	for row, changed := range w.changed {
+		if changed {
+			from = int32(row)
+		}
+		spans[row].From = from
+	}
+	for row := len(spans) - 1; row >= 0; row-- {
+		if spans[row].To = to; w.changed[row] {
+			to = int32(row)
+		}
 	}
 	return spans
 }

@@ -89,6 +89,8 @@ func transactions() []*parameter {
 			sets(func(v *Values, value string) { v.TransactionTimeout = duration(value) }),
 		timeout("idle_session_timeout", "Longest pause between transactions; 0 for no limit.").
 			sets(func(v *Values, value string) { v.IdleSessionTimeout = duration(value) }),
+		integer("temp_file_limit", -1, -1, unlimited, "Most that a statement may spill to disk; -1 for no limit.").in(kilobytes).
+			sets(func(v *Values, value string) { v.TempFileBytes = int64(atoi(value)) << 10 }),
 		integer("deadlock_timeout", 1000, 1, unlimited, "Wait for a lock before looking for a deadlock.").in(milliseconds).
 			sets(func(v *Values, value string) { v.DeadlockTimeout = duration(value) }),
 	}
@@ -165,7 +167,6 @@ func hints() []*parameter {
 		integer("work_mem", 4096, 64, unlimited, hint).in(kilobytes),
 		integer("maintenance_work_mem", 65536, 64, unlimited, hint).in(kilobytes),
 		integer("max_stack_depth", 2048, 100, unlimited, hint).in(kilobytes),
-		integer("temp_file_limit", -1, -1, unlimited, hint).in(kilobytes),
 		integer("temp_buffers", 1024, 100, unlimited/2, hint).in(blocks),
 		fraction("hash_mem_multiplier", 2, 1, 1000, hint),
 		integer("effective_io_concurrency", 1, 0, 1000, hint),

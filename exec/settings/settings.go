@@ -24,6 +24,7 @@ type Values struct {
 	// SearchPath may hold "$user". A change makes a new slice.
 	SearchPath []string
 
+	TempFileBytes                                                    int64
 	StatementTimeout, LockTimeout, DeadlockTimeout                   time.Duration
 	TransactionTimeout, IdleInTransactionTimeout, IdleSessionTimeout time.Duration
 

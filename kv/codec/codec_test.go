@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -51,20 +49,6 @@ func TestValuesRoundTrip(t *testing.T) {
 		second, rest := ReadValue(rest, kind)
 		require.Equal(t, random.ShowAll(kind, []vector.Datum{a, b}), random.ShowAll(kind, []vector.Datum{first, second}))
 		require.Empty(t, rest)
-	})
-}
-
-func TestSortKeysIsStable(t *testing.T) {
-	random.Run(t, 5, func(t *testing.T, rng *rand.Rand) {
-		keys := make([]string, rng.IntN(500))
-		for i := range keys {
-			keys[i] = random.Value(rng, vector.Type{Logical: vector.Binary}).Str
-		}
-		want := vector.Sequence(nil, 0, len(keys))
-		slices.SortStableFunc(want, func(a, b int32) int { return strings.Compare(keys[a], keys[b]) })
-		sorted, rows := SortKeys(keys)
-		require.Equal(t, want, rows)
-		require.Equal(t, slices.Sorted(slices.Values(keys)), sorted)
 	})
 }
 

@@ -88,13 +88,12 @@ func IntOfKey(key string) int64 {
 
 // OrderedFloat maps floats to integers in the same order.
 func OrderedFloat(f float64) int64 {
-	switch {
-	case math.IsNaN(f):
+	if math.IsNaN(f) {
 		return math.MaxInt64
-	case f < 0:
-		return -int64(math.Float64bits(-f))
 	}
-	return int64(math.Float64bits(math.Abs(f)))
+	bits := int64(math.Float64bits(f))
+	sign := bits >> 63
+	return (bits&math.MaxInt64 ^ sign) - sign
 }
 
 // AppendStringKey appends the key of a string: its bytes with each zero escaped, then a terminator.

@@ -8,18 +8,24 @@ import (
 	"github.com/tarn/tarn/kv/vector"
 )
 
-// A Bound admits the values of a column that lie between two ends. An end that is NULL is open. NULL is never admitted.
+// A Bound admits the values of a column that lie between two ends. An end that is NULL is open.
 type Bound struct {
 	Column             int // Among those that a scan reads; not a system column.
 	Lo, Hi             vector.Datum
 	LoStrict, HiStrict bool
+	AdmitsNull         bool
+	// Cutoff, if set, stands in for all of the above from when it has a value.
+	Cutoff *Cutoff
 	// Among, if set, makes the bound a hint: the scan may drop integers that are not in it, or may keep them.
 	Among *IntSet
 }
 
 // Admits reports whether d lies within b.
 func (b *Bound) Admits(kind vector.Kind, d vector.Datum) bool {
-	return !d.Null && (b.Among == nil || b.Among.has(uint64(d.Int-b.Among.Min)) != 0) &&
+	if b = b.now(); d.Null {
+		return b.AdmitsNull
+	}
+	return (b.Among == nil || b.Among.has(uint64(d.Int-b.Among.Min)) != 0) &&
 		(b.Lo.Null || vector.Compare(kind, d, b.Lo) >= int(vector.BoolInt(b.LoStrict))) &&
 		(b.Hi.Null || vector.Compare(kind, b.Hi, d) >= int(vector.BoolInt(b.HiStrict)))
 }
@@ -28,7 +34,8 @@ func (b *Bound) Admits(kind vector.Kind, d vector.Datum) bool {
 func (s *Segment) MayAdmit(block, column int, b *Bound) bool {
 	chunk, kind := &s.Blocks[block].Chunks[column], s.Columns[column].Kind()
 	var buf [32]byte
-	return chunk.Nulls < s.Blocks[block].Rows &&
+	b = b.now()
+	return b.AdmitsNull && chunk.Nulls > 0 || chunk.Nulls < s.Blocks[block].Rows &&
 		(b.Hi.Null || string(codec.AppendKey(buf[:0], kind, b.Hi)) >= chunk.Min) &&
 		(b.Lo.Null || chunk.Max == "" || string(codec.AppendKey(buf[:0], kind, b.Lo)) <= chunk.Max)
 }

@@ -12,6 +12,8 @@ type Cache struct {
 	used     int64
 	resident []*slot
 	hand     int
+
+	overflowed atomic.Bool
 }
 
 // A slot is where one column of one block is cached.
@@ -24,6 +26,9 @@ type slot struct {
 
 // NewCache returns a cache of about capacityBytes.
 func NewCache(capacityBytes int64) *Cache { return &Cache{capacity: capacityBytes} }
+
+// Overflowed reports whether a column has ever had to make room for another.
+func (c *Cache) Overflowed() bool { return c.overflowed.Load() }
 
 func (s *slot) get() *Column {
 	c := s.column.Load()
@@ -49,6 +54,7 @@ func (c *Cache) load(s *slot, decode func() (*Column, error)) (*Column, error) {
 		c.hand = (c.hand + 1) % len(c.resident)
 		if victim := c.resident[c.hand]; !victim.touched.Swap(false) {
 			c.remove(victim)
+			c.overflowed.Store(true)
 		}
 	}
 	s.column.Store(column)

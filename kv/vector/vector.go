@@ -64,6 +64,9 @@ type Vector struct {
 // New returns an empty vector.
 func New(kind Kind) *Vector { return &Vector{Kind: kind} }
 
+// OfStrings returns a vector that takes over a slice.
+func OfStrings(strs []string) *Vector { return &Vector{Kind: Bytes, strs: strs, rows: len(strs)} }
+
 // Len is the number of rows.
 func (v *Vector) Len() int { return v.rows }
 
@@ -339,6 +342,14 @@ func (v *Vector) Size() int {
 		}
 	}
 	return size
+}
+
+// Code makes the strings of v a dictionary, so that whoever gathers rows from it gets codes.
+func (v *Vector) Code() {
+	v.dict, v.coded, v.Ints = &Dict{Values: slices.Clone(v.Strings())}, true, Resize(v.Ints, v.rows)
+	for i := range v.Ints {
+		v.Ints[i] = int64(i)
+	}
 }
 
 // TryScale codes decimals as coefficients, if they are all small and of one scale.

@@ -311,10 +311,15 @@ func (b *binder) sortAndDistinct(s *selection, node plan.Node, distinctClause []
 		for _, item := range s.order {
 			sort.Keys = append(sort.Keys, plan.SortKey{Expr: item.target.value, Order: item.key.Order})
 		}
+		for _, t := range s.distinct {
+			if !slices.ContainsFunc(sort.Keys, func(key plan.SortKey) bool { return plan.Equal(key.Expr, t.value) }) {
+				sort.Keys = append(sort.Keys, plan.SortKey{Expr: t.value})
+			}
+		}
 		node = sort
 	}
 	if s.distinct != nil {
-		first := &plan.Distinct{Unary: plan.Over(node)}
+		first := &plan.Distinct{Unary: plan.Over(node), Sorted: s.order != nil}
 		for _, t := range s.distinct {
 			first.Keys = append(first.Keys, t.value)
 		}

@@ -19,7 +19,7 @@ type Accumulator interface {
 // A Merger is an Accumulator that can run in parallel, because the order of its input does not matter.
 type Merger interface {
 	Accumulator
-	// Merge folds group i of other, which the same function made, into group groups[i].
+	// Merge folds group i of other, which the same function made, into group groups[i]. Other may have more groups.
 	Merge(groups []int32, other Accumulator) error
 }
 

@@ -10,6 +10,9 @@ import (
 // manyGroups is the number from which a table of groups no longer fits the processor's cache.
 const manyGroups = 100_000
 
+// sharedGroups is the number from which workers can be kept busy with a group each.
+const sharedGroups = 8
+
 // planGrouping chooses how an aggregate finds its groups.
 func (o *optimizer) planGrouping(n *plan.Aggregate) {
 	if n.Sets != nil {
@@ -18,9 +21,17 @@ func (o *optimizer) planGrouping(n *plan.Aggregate) {
 	o.groupDistinctValues(n)
 	o.findDependentKeys(n)
 	defer o.hint()()
-	if keys := n.Compared(); keys != nil && o.rows(n.Input) > manyGroups && o.groups(n.Input, keys) > manyGroups {
-		n.Partitioned = len(keys) > 1 || !o.dense(keys[0])
+	keys := n.Compared()
+	if keys == nil || o.rows(n.Input) <= manyGroups {
+		return
 	}
+	groups := 1.0
+	for _, key := range keys {
+		groups *= o.distinct(key, usualDistinct) // The executor notices if there are more.
+	}
+	// Parts are also the way for workers to share calls that must see all of a group's rows in one place.
+	n.Partitioned = groups > manyGroups && (len(keys) > 1 || !o.dense(keys[0])) ||
+		groups >= sharedGroups && slices.ContainsFunc(n.Calls, func(call *plan.AggregateCall) bool { return call.Distinct || call.Order != nil })
 }
 
 // dense reports whether the values of a key lie close enough together to index an array.

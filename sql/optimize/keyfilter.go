@@ -46,17 +46,26 @@ func (o *optimizer) filterProbes(n plan.Node, input *plan.Node) {
 	}
 }
 
+// cutOffScans lets the scans beneath a sort with a limit skip the rows that enough others already precede.
+func (o *optimizer) cutOffScans(n *plan.Sort) {
+	key := &n.Keys[0]
+	if filter := (&plan.KeyFilter{First: &key.Order}); n.Under != nil && o.send(filter, n.Input, key.Expr) {
+		n.Cutoff = filter
+	}
+}
+
 // send hands a filter to the scans that a key comes from or must equal, and reports whether any has taken it. Only rows
 // whose key fails the filter, or is NULL, may so go missing from n.
 func (o *optimizer) send(filter *plan.KeyFilter, n plan.Node, key *plan.Expr) (taken bool) {
 	id, steady := columnOf(key), true
 	n.Exprs(func(e **plan.Expr) { steady = steady && !volatile(*e) })
-	if !steady || key.Type.Kind() != vector.Int || !slices.Contains(n.Output(), id) {
+	if !steady || key.Type.SortKey != nil || filter.First == nil && key.Type.Kind() != vector.Int || !slices.Contains(n.Output(), id) {
 		return false
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
-		if taken = o.columns.Get(id).Number > 0 && o.stats.Rows(n.Table) >= filteredRows; taken {
+		anyOrder := n.Access == nil || !n.Access.Ordered
+		if taken = o.columns.Get(id).Number > 0 && (filter.First == nil || anyOrder) && o.stats.Rows(n.Table) >= filteredRows; taken {
 			n.Bounds = append(n.Bounds, plan.Bound{Col: id, Stored: o.origins[id].stored, Among: filter})
 		}
 	case *plan.Filter:
@@ -67,7 +76,7 @@ func (o *optimizer) send(filter *plan.KeyFilter, n plan.Node, key *plan.Expr) (t
 		return o.send(filter, n.Input, n.Values[slices.Index(n.Cols, id)])
 	case *plan.Aggregate:
 		at := slices.Index(n.KeyCols, id)
-		return at >= 0 && n.Sets == nil && o.send(filter, n.Input, n.Keys[at])
+		return at >= 0 && n.Sets == nil && filter.First == nil && o.send(filter, n.Input, n.Keys[at])
 	case *plan.Join:
 		// A side that is padded must keep its rows, or what is computed above would meet NULLs that the data does not have.
 		taken = !n.Kind.PadsLeft() && o.send(filter, n.Left, key) || !n.Kind.PadsRight() && !n.Lateral() && o.send(filter, n.Right, key)

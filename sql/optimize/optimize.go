@@ -140,6 +140,8 @@ func (o *optimizer) finish(n plan.Node, wanted float64) plan.Node {
 	switch node := n.(type) {
 	case *plan.Join:
 		o.filterLeftScans(node)
+	case *plan.Sort:
+		o.cutOffScans(node)
 	case *plan.Filter, *plan.Project:
 		if wanted == unlimited {
 			o.filterProbes(n, n.Inputs()[0])

@@ -32,9 +32,10 @@ func (o *optimizer) provideOrder(place *plan.Node, order ordering) (ordered bool
 		return o.provideOrder(&n.Input, order)
 	case *plan.Join:
 		left := outputOf(n.Left)
-		return order.wanted < o.rows(n) && !n.Kind.SweepsRight() &&
+		n.Ordered = order.wanted < o.rows(n) && !n.Kind.SweepsRight() &&
 			!slices.ContainsFunc(order.keys, func(key plan.SortKey) bool { return !key.Expr.Refs().Within(left) }) &&
 			o.provideOrder(&n.Left, order)
+		return n.Ordered
 	case *plan.Project:
 		d := define(n.Cols, n.Values)
 		order.keys = slices.Clone(order.keys)

@@ -166,6 +166,8 @@ type Join struct {
 	Cols []ColumnID
 	// Filters come from the right side, and serve scans on the left.
 	Filters []*KeyFilter
+	// Ordered means that the order of the left rows is relied on.
+	Ordered bool
 }
 
 // PadsLeft reports whether the join makes up NULLs for the left side of a right row that has no match.
@@ -244,6 +246,8 @@ type Sort struct {
 	Keys []SortKey
 	// Under is the limit above, if only the rows that it lets through are needed.
 	Under *Limit
+	// Cutoff, if set, tells scans beneath which values of the first key can still be among those.
+	Cutoff *KeyFilter
 }
 
 func (n *Sort) Exprs(visit func(**Expr)) { visitKeys(n.Keys, visit) }
@@ -264,6 +268,8 @@ func (n *Limit) Exprs(visit func(**Expr)) {
 type Distinct struct {
 	Unary
 	Keys []*Expr
+	// Sorted means that rows with equal keys come together.
+	Sorted bool
 }
 
 func (n *Distinct) Exprs(visit func(**Expr)) { visitAll(n.Keys, visit) }
@@ -304,7 +310,7 @@ type Aggregate struct {
 	SetCol ColumnID
 	// Dependent holds those of KeyCols whose values follow from the others', and so need not be compared.
 	Dependent Set
-	// Partitioned means that the groups are expected to be very many.
+	// Partitioned means that rows are best divided by their keys first, as when the groups are expected to be very many.
 	Partitioned bool
 }
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/lock"
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/sql/builtin"
@@ -61,7 +62,11 @@ type Bound struct {
 }
 
 // A KeyFilter is the values that a column has in a node's finished table. A scan may skip the rows that have none of them.
-type KeyFilter struct{ Source ColumnID }
+type KeyFilter struct {
+	Source ColumnID
+	// First, if set, makes it the values that come early enough in this order to pass a limit.
+	First *codec.Order
+}
 
 // ByRow reports whether the scan finds its rows one by one.
 func (n *Scan) ByRow() bool {
