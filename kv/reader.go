@@ -140,15 +140,18 @@ func (r *Reader) readMemory(limit int) error {
 func (r *Reader) readBlock(limit int) error {
 	s, m, rows := r.scan, &r.morsel, &r.rows
 	n := min(limit, m.to-m.from)
-	if rows.Narrowed = false; s.reverse {
-		rows.From, rows.To, m.to = m.to-n, m.to, m.to-n
+	if s.reverse {
+		rows.Reset(m.to-n, m.to)
+		m.to -= n
 	} else {
-		rows.From, rows.To, m.from = m.from, m.from+n, m.from+n
+		rows.Reset(m.from, m.from+n)
+		m.from += n
 	}
-	r.reading = m.from < m.to
-	if r.applyBounds(); len(r.hidden) > 0 {
+	if r.reading = m.from < m.to; len(r.hidden) > 0 {
 		rows.DropMarked(r.hidden)
 	}
+	r.applyBounds()
+	rows.Settle()
 	if err := r.siftBlock(); err != nil {
 		return err
 	}

@@ -111,8 +111,11 @@ func (p *Predicate) Empty() bool { return len(p.conditions) == 0 }
 
 // Select returns the rows of b that pass, in order. The result is never nil, and lasts until the next call.
 func (p *Predicate) Select(b *vector.Batch) ([]int32, error) {
-	p.rows = vector.Sequence(p.rows, 0, max(b.Rows, 1))
+	p.rows = vector.Resize(p.rows, max(b.Rows, 1))
 	rows := p.rows[:b.Rows]
+	if len(p.conditions) == 0 {
+		return vector.Sequence(rows, 0, b.Rows), nil
+	}
 	for i := 0; i < len(p.conditions) && len(rows) > 0; i++ {
 		asked := rows
 		if len(rows) == b.Rows {
@@ -123,9 +126,25 @@ func (p *Predicate) Select(b *vector.Batch) ([]int32, error) {
 			return nil, err
 		}
 		n := int64(0)
-		for i, holds := range v.Ints[:len(rows)] {
-			rows[n] = rows[i]
-			n += holds & vector.BoolInt(!v.IsNull(i))
+		switch {
+		case v.HasNulls():
+			if asked == nil {
+				vector.Sequence(rows, 0, b.Rows)
+			}
+			for i, holds := range v.Ints[:len(rows)] {
+				rows[n] = rows[i]
+				n += holds & vector.BoolInt(!v.Nulls[i])
+			}
+		case asked == nil:
+			for i, holds := range v.Ints[:len(rows)] {
+				rows[n] = int32(i)
+				n += holds
+			}
+		default:
+			for i, holds := range v.Ints[:len(rows)] {
+				rows[n] = rows[i]
+				n += holds
+			}
 		}
 		rows = rows[:n]
 	}

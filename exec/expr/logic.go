@@ -65,6 +65,16 @@ func (s *subset) keep(from *subset, i, n int, kept int64) int {
 	return n + int(kept)
 }
 
+// keepUndecided copies the members' values to their places in out, and keeps those whose value is not the decisive one.
+func (s *subset) keepUndecided(values []int64, decisive int64, out []int64) int {
+	places, rows, values, n := s.places, s.rows[:len(s.places)], values[:len(s.places)], int64(0)
+	for i, place := range places {
+		out[place], places[n], rows[n] = values[i], place, rows[i]
+		n += values[i] ^ decisive
+	}
+	return int(n)
+}
+
 func (s *subset) truncate(n int) {
 	s.whole = s.whole && n == len(s.places)
 	s.places, s.rows = s.places[:n], s.rows[:n]
@@ -88,6 +98,10 @@ func (e *junction) Eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 			return nil, err
 		}
 		n := 0
+		if !v.HasNulls() && !e.out.HasNulls() {
+			open.truncate(open.keepUndecided(v.Ints, e.decisive, e.out.Ints))
+			continue
+		}
 		for i, place := range open.places {
 			value := v.Ints[i]
 			if v.IsNull(i) {

@@ -1,6 +1,7 @@
 package hashtable
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -30,6 +31,7 @@ const (
 
 	// An array may have so many places for each key, or boldPlaces once a full batch shows that the job is large.
 	placesPerKey = 24
+	leastPlaces  = 1 << 10
 	boldPlaces   = 1 << 18
 	boldRows     = 1024
 )
@@ -145,10 +147,23 @@ func (m *intMap) all(yield func(int64, int32) bool) {
 // makeRoom lays the map out again, with room for at least the first of the coming keys.
 func (m *intMap) makeRoom(coming []int64) {
 	old, lo, hi := *m, slices.Min(coming), slices.Max(coming)
-	for key := range old.all {
-		lo, hi = min(lo, key), max(hi, key)
+	if first := slices.IndexFunc(m.direct, func(id int32) bool { return id != 0 }); first >= 0 {
+		last := len(m.direct) - 1
+		for m.direct[last] == 0 {
+			last--
+		}
+		a, b := m.base+int64(first), m.base+int64(last)
+		if lo, hi = min(lo, a), max(hi, b); a > b { // The array wraps around.
+			lo, hi = math.MinInt64, math.MaxInt64
+		}
+		old.direct, old.base = m.direct[first:last+1], a
 	}
-	places := placesPerKey * uint64(int(m.count)+len(coming))
+	for _, s := range m.slots {
+		if s.id != 0 {
+			lo, hi = min(lo, s.key), max(hi, s.key)
+		}
+	}
+	places := max(placesPerKey*uint64(int(m.count)+len(coming)), leastPlaces)
 	if len(coming) >= boldRows {
 		places = max(places, boldPlaces)
 	}
@@ -159,8 +174,13 @@ func (m *intMap) makeRoom(coming []int64) {
 			m.base, size = lo-int64(size/4), 2*size+placesPerKey
 		}
 		m.direct, m.slots = make([]int32, size), nil
-		for key, id := range old.all {
-			m.direct[key-m.base] = id
+		if m.count > 0 && len(old.direct) > 0 && uint64(old.base-m.base) < size {
+			copy(m.direct[old.base-m.base:], old.direct)
+		}
+		for _, s := range old.slots {
+			if s.id != 0 {
+				m.direct[s.key-m.base] = s.id
+			}
 		}
 		return
 	}

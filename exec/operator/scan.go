@@ -110,6 +110,9 @@ func (b *bounder) eval() (possible bool, err error) {
 			return false, err
 		}
 		bound, comparison := &b.bounds[i], b.comparisons[i]
+		if bound.Outside = comparison == builtin.NotEqual; bound.Outside {
+			comparison = builtin.Equal
+		}
 		strict := comparison&builtin.Equal == 0
 		bound.Lo, bound.Hi, bound.LoStrict, bound.HiStrict = vector.Null, vector.Null, strict, strict
 		if comparison&builtin.Less == 0 {

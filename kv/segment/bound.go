@@ -13,7 +13,9 @@ type Bound struct {
 	Column             int // Among those that a scan reads; not a system column.
 	Lo, Hi             vector.Datum
 	LoStrict, HiStrict bool
-	AdmitsNull         bool
+	// Outside, for two equal ends, admits all other values in place of theirs.
+	Outside    bool
+	AdmitsNull bool
 	// Cutoff, if set, stands in for all of the above from when it has a value.
 	Cutoff *Cutoff
 	// Among, if set, makes the bound a hint: the scan may drop integers that are not in it, or may keep them.
@@ -24,6 +26,8 @@ type Bound struct {
 func (b *Bound) Admits(kind vector.Kind, d vector.Datum) bool {
 	if b = b.now(); d.Null {
 		return b.AdmitsNull
+	} else if b.Outside {
+		return vector.Compare(kind, d, b.Lo) != 0
 	}
 	return (b.Among == nil || b.Among.has(uint64(d.Int-b.Among.Min)) != 0) &&
 		(b.Lo.Null || vector.Compare(kind, d, b.Lo) >= int(vector.BoolInt(b.LoStrict))) &&
@@ -35,7 +39,7 @@ func (s *Segment) MayAdmit(block, column int, b *Bound) bool {
 	chunk, kind := &s.Blocks[block].Chunks[column], s.Columns[column].Kind()
 	var buf [32]byte
 	b = b.now()
-	return b.AdmitsNull && chunk.Nulls > 0 || chunk.Nulls < s.Blocks[block].Rows &&
+	return b.Outside || b.AdmitsNull && chunk.Nulls > 0 || chunk.Nulls < s.Blocks[block].Rows &&
 		(b.Hi.Null || string(codec.AppendKey(buf[:0], kind, b.Hi)) >= chunk.Min) &&
 		(b.Lo.Null || chunk.Max == "" || string(codec.AppendKey(buf[:0], kind, b.Lo)) <= chunk.Max)
 }
@@ -114,7 +118,7 @@ func extremes(v *vector.Vector) (least, greatest int) {
 // Within applies bounds to rows that were read one by one. It leaves those that pass in the wanted columns of the
 // batch, coded as a block's would be, and returns their number.
 func (r *Rows) Within(bounds []Bound, batch *vector.Batch, wanted []*vector.Vector) int {
-	r.From, r.To, r.Narrowed = 0, batch.Rows, false
+	r.Reset(0, batch.Rows)
 	for i := range bounds {
 		b := &bounds[i]
 		col := batch.Cols[b.Column]

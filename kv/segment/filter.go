@@ -19,7 +19,7 @@ func (c *Column) Filter(b *Bound, rows *Rows) {
 		rows.Drop(func(row int32) bool { return !b.Admits(c.kind, c.Get(int(row))) })
 		return
 	case ranged:
-		c.filterInts(lo, hi, b.Among, rows)
+		c.filterInts(lo, hi, b, rows)
 	case c.kind == vector.Float:
 		c.filterFloats(b, rows)
 	default:
@@ -30,19 +30,15 @@ func (c *Column) Filter(b *Bound, rows *Rows) {
 	}
 }
 
-func (c *Column) filterInts(lo, hi int64, among *IntSet, rows *Rows) {
-	switch {
-	case lo > hi:
+func (c *Column) filterInts(lo, hi int64, b *Bound, rows *Rows) {
+	lo, hi = max(lo, c.min), min(hi, c.max)
+	switch none, all := lo > hi, lo == c.min && hi == c.max; {
+	case none && !b.Outside || all && b.Outside:
 		rows.List, rows.Narrowed = rows.List[:0], true
-	case among != nil && rows.Narrowed:
-		rows.List = c.ints.refineAmong(among, rows.List)
-	case among != nil:
-		rows.List, rows.Narrowed = c.ints.among(among, rows.From, rows.To, rows.List), true
-	case lo <= c.min && c.max <= hi:
-	case rows.Narrowed:
-		rows.List = c.ints.refine(lo, hi, rows.List)
-	default:
-		rows.List, rows.Narrowed = c.ints.within(lo, hi, rows.From, rows.To, rows.List), true
+	case b.Among != nil:
+		c.ints.keepAmong(b.Among, rows)
+	case !none && !all:
+		c.ints.keepWithin(lo, hi, b.Outside, rows)
 	}
 }
 
@@ -57,11 +53,11 @@ func (c *Column) filterFloats(b *Bound, rows *Rows) {
 	// No float stands for the least integer, so the strict ends can be moved down without overflow.
 	lo, hi = max(lo, math.MinInt64+1)-vector.BoolInt(!b.LoStrict), hi-vector.BoolInt(b.HiStrict && !b.Hi.Null)
 	rows.Narrow()
-	list, floats, n := rows.List, c.plain.Floats, int64(0)
+	list, floats, outside, n := rows.List, c.plain.Floats, vector.BoolInt(b.Outside), int64(0)
 	for _, row := range list {
 		x := codec.OrderedFloat(floats[row])
 		list[n] = row
-		n += vector.BoolInt(lo < x) & vector.BoolInt(x <= hi)
+		n += vector.BoolInt(lo < x)&vector.BoolInt(x <= hi) ^ outside
 	}
 	rows.List = list[:n]
 }
@@ -74,7 +70,7 @@ func (c *Column) filterStrings(b *Bound, rows *Rows) {
 	for _, row := range list {
 		s := c.stringAt(int(row))
 		if list[n] = row; point {
-			n += vector.BoolInt(s == b.Lo.Str)
+			n += vector.BoolInt(s == b.Lo.Str != b.Outside)
 		} else {
 			n += vector.BoolInt((b.Lo.Null || strings.Compare(s, b.Lo.Str) >= above) && (b.Hi.Null || strings.Compare(s, b.Hi.Str) <= below))
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/tarn/tarn/kv/simd"
 	"github.com/tarn/tarn/kv/vector"
 )
 
@@ -13,19 +14,16 @@ type packed interface {
 	at(row int) int64
 	read(dst []int64, from int)
 	gather(dst []int64, rows []int32)
-	// within returns the rows from from to to whose values lie in [lo, hi], in the array of out.
-	within(lo, hi int64, from, to int, out []int32) []int32
-	// refine is within for some rows. It overwrites rows.
-	refine(lo, hi int64, rows []int32) []int32
-	// among and refineAmong are the same for the values in a set.
-	among(set *IntSet, from, to int, out []int32) []int32
-	refineAmong(set *IntSet, rows []int32) []int32
+	// keepWithin leaves the rows whose values lie in [lo, hi] or, if outside is set, those whose values do not. The range
+	// must be a part of the values' own, and not all of it.
+	keepWithin(lo, hi int64, outside bool, rows *Rows)
+	keepAmong(set *IntSet, rows *Rows)
 	// search returns the first row whose value is at least v. The values must be in order.
 	search(v int64) int
 	size() int
 }
 
-type narrow[T uint8 | uint16 | uint32 | uint64] struct {
+type narrow[T simd.Narrow] struct {
 	base   int64
 	deltas []T
 }
@@ -44,7 +42,7 @@ func pack(values []int64, lo, hi int64) packed {
 	}
 }
 
-func packAs[T uint8 | uint16 | uint32 | uint64](values []int64, base int64) packed {
+func packAs[T simd.Narrow](values []int64, base int64) packed {
 	deltas := make([]T, len(values))
 	for i, v := range values {
 		deltas[i] = T(v - base)
@@ -54,12 +52,7 @@ func packAs[T uint8 | uint16 | uint32 | uint64](values []int64, base int64) pack
 
 func (p *narrow[T]) at(row int) int64 { return p.base + int64(p.deltas[row]) }
 
-func (p *narrow[T]) read(dst []int64, from int) {
-	base := p.base
-	for i, delta := range p.deltas[from:][:len(dst)] {
-		dst[i] = base + int64(delta)
-	}
-}
+func (p *narrow[T]) read(dst []int64, from int) { simd.Widen(dst, p.deltas[from:], p.base) }
 
 func (p *narrow[T]) gather(dst []int64, rows []int32) {
 	base, deltas, dst := p.base, p.deltas, dst[:len(rows)]
@@ -68,44 +61,40 @@ func (p *narrow[T]) gather(dst []int64, rows []int32) {
 	}
 }
 
-// Both filters test a range with one unsigned comparison and keep a row by advancing a count, so nothing is mispredicted.
+// The filters keep a listed row by advancing a count, so nothing is mispredicted.
 
-func (p *narrow[T]) within(lo, hi int64, from, to int, out []int32) []int32 {
-	out = vector.Resize(out, to-from)
-	offset, width, n := uint64(lo-p.base), uint64(hi-lo), int64(0)
-	for i, delta := range p.deltas[from:to] {
-		out[n] = int32(from + i)
-		n += vector.BoolInt(uint64(delta)-offset <= width)
+func (p *narrow[T]) keepWithin(lo, hi int64, outside bool, rows *Rows) {
+	start, width := T(lo-p.base), T(hi-lo)
+	if outside {
+		start, width = start+width+1, ^width-1
 	}
-	return out[:n]
+	if !rows.Narrowed {
+		simd.KeepWithin(rows.mask(), p.deltas[rows.From:rows.To], start, width)
+		return
+	}
+	deltas, list, n := p.deltas, rows.List, int64(0)
+	for _, row := range list {
+		list[n] = row
+		n += vector.BoolInt(deltas[row]-start <= width)
+	}
+	rows.List = list[:n]
 }
 
-func (p *narrow[T]) refine(lo, hi int64, rows []int32) []int32 {
-	deltas, offset, width, n := p.deltas, uint64(lo-p.base), uint64(hi-lo), int64(0)
-	for _, row := range rows {
-		rows[n] = row
-		n += vector.BoolInt(uint64(deltas[row])-offset <= width)
+func (p *narrow[T]) keepAmong(set *IntSet, rows *Rows) {
+	const sparse = 3 // With fewer than one in so many rows left, it is quicker to go by their list.
+	// Cutting the distances to 32 bits can only let more through.
+	offset := uint64(p.base - set.Min)
+	if !rows.Narrowed && set.factor == 1 && sparse*rows.Len() > rows.To-rows.From &&
+		simd.KeepAmong(rows.mask(), p.deltas[rows.From:rows.To], set.words, uint32(offset)) {
+		return
 	}
-	return rows[:n]
-}
-
-func (p *narrow[T]) among(set *IntSet, from, to int, out []int32) []int32 {
-	out = vector.Resize(out, to-from)
-	s, offset, n := *set, uint64(p.base-set.Min), uint64(0)
-	for i, delta := range p.deltas[from:to] {
-		out[n] = int32(from + i)
-		n += s.has(uint64(delta) + offset)
-	}
-	return out[:n]
-}
-
-func (p *narrow[T]) refineAmong(set *IntSet, rows []int32) []int32 {
-	s, deltas, offset, n := *set, p.deltas, uint64(p.base-set.Min), uint64(0)
-	for _, row := range rows {
-		rows[n] = row
+	rows.Narrow()
+	s, deltas, list, n := *set, p.deltas, rows.List, uint64(0)
+	for _, row := range list {
+		list[n] = row
 		n += s.has(uint64(deltas[row]) + offset)
 	}
-	return rows[:n]
+	rows.List = list[:n]
 }
 
 func (p *narrow[T]) search(v int64) int {

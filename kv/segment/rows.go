@@ -1,34 +1,61 @@
 package segment
 
 import (
+	"math"
 	"slices"
 
+	"github.com/tarn/tarn/kv/simd"
 	"github.com/tarn/tarn/kv/vector"
 )
 
-// Rows is some rows of a block: all of [From, To) until something narrows them, and after that those in List.
+// Rows is some rows of a block: those of [From, To) that a mask has left, until something narrows them to a List.
 type Rows struct {
 	From, To int
 	Narrowed bool
 	List     []int32
+	left     simd.Mask // Empty for all.
 }
+
+// Reset makes r all of some rows.
+func (r *Rows) Reset(from, to int) { r.From, r.To, r.Narrowed, r.left = from, to, false, r.left[:0] }
 
 // Len is the number of rows.
 func (r *Rows) Len() int {
-	if r.Narrowed {
+	switch {
+	case r.Narrowed:
 		return len(r.List)
+	case len(r.left) > 0:
+		return r.left.Count()
 	}
 	return r.To - r.From
+}
+
+// mask returns the rows, which must not be narrowed, for the caller to clear some.
+func (r *Rows) mask() simd.Mask {
+	if n := r.To - r.From; len(r.left) == 0 {
+		for ; n > 0; n -= simd.WordRows {
+			r.left = append(r.left, math.MaxUint64>>max(simd.WordRows-n, 0))
+		}
+	}
+	return r.left
+}
+
+// Settle narrows the rows unless they are still all there. Readers of columns know no masks.
+func (r *Rows) Settle() {
+	if r.Len() < r.To-r.From {
+		r.Narrow()
+	}
 }
 
 // Narrow spells the rows out in List.
 func (r *Rows) Narrow() {
 	if !r.Narrowed {
-		r.List, r.Narrowed = vector.Sequence(r.List, r.From, r.To), true
+		mask := r.mask()
+		r.List, r.Narrowed = mask.List(int32(r.From), vector.Resize(r.List, len(mask)*simd.WordRows)), true
 	}
 }
 
-// Keep leaves the rows at some positions, which are in order.
+// Keep leaves the settled rows at some positions, which are in order.
 func (r *Rows) Keep(positions []int32) {
 	switch {
 	case len(positions) == r.Len():
@@ -64,7 +91,10 @@ func (r *Rows) DropNulls(nulls []bool) {
 
 // DropMarked removes the rows whose bits are set.
 func (r *Rows) DropMarked(bits []uint64) {
-	if !slices.ContainsFunc(bits[r.From/64:(r.To+63)/64], func(word uint64) bool { return word != 0 }) {
+	if !r.Narrowed && r.From%simd.WordRows == 0 {
+		for i := range r.mask() {
+			r.left[i] &^= bits[r.From/simd.WordRows+i]
+		}
 		return
 	}
 	r.Narrow()

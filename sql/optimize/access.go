@@ -68,7 +68,7 @@ func (o *optimizer) chooseAccess(n plan.Node, order *ordering) (_ plan.Node, ord
 // bound hands a condition to the store, if it can apply it, and reports whether it did.
 func (o *optimizer) bound(scan *plan.Scan, own plan.Set, c *plan.Expr) bool {
 	r, ok := restrictionOf(c, own)
-	if !ok || r.anyOf || r.comparison == builtin.NotEqual || r.subject.Type.SortKey != nil {
+	if !ok || r.anyOf || r.subject.Type.SortKey != nil {
 		return false
 	}
 	id := columnOf(r.subject)

@@ -55,7 +55,7 @@ type Access struct {
 type Bound struct {
 	Col        ColumnID
 	Stored     schema.Column
-	Comparison builtin.Comparison // Not NotEqual.
+	Comparison builtin.Comparison
 	Value      *Expr
 	// Among stands in for the comparison and the value.
 	Among *KeyFilter
