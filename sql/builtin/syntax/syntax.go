@@ -48,7 +48,9 @@ func throughText(c *call, live []int32, args []*vector.Vector, out *vector.Vecto
 		} else {
 			text = c.Finish(from.FormatRow(c.Env, c.Buffer(), args[0], int(i)))
 		}
-		if err := c.Result.ParseRow(c.Env, text, out, int(i)); err != nil {
+		if c.Result == types.Text {
+			out.Strings()[i] = text
+		} else if err := c.Result.ParseRow(c.Env, text, out, int(i)); err != nil {
 			return err
 		}
 	}

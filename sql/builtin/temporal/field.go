@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tarn/tarn/kv/decimal"
+	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/types/datetime"
 	"github.com/tarn/tarn/sql/types/datetime/zone"
 )
@@ -68,7 +69,41 @@ func monotonic[T any](of func(T) int64) field[T] {
 
 const microScale = datetime.MaxPrecision
 
+// byDay remembers a quantity for each of the few thousand dates that a long column tends to have.
+func byDay(f field[int64]) field[int64] {
+	type entry struct{ date, value int32 }
+	var known *[1 << 12]entry
+	short := f.column
+	f.column = func(out, dates []int64) {
+		if known == nil && len(out) < vector.BatchRows/4 {
+			short(out, dates)
+			return
+		}
+		if known == nil {
+			known = new([1 << 12]entry)
+			known[0].value = int32(f.coefficient(0)) // The one entry for which date 0 does not mean that it is empty.
+		}
+		table := known
+		for i, date := range dates[:len(out)] {
+			e := &table[date&int64(len(table)-1)]
+			if e.date != int32(date) {
+				*e = entry{int32(date), int32(f.coefficient(date))}
+			}
+			out[i] = int64(e.value)
+		}
+	}
+	return f
+}
+
 func dateField(unit datetime.Unit) field[int64] {
+	f := plainDateField(unit)
+	if f.exists() && unit != datetime.Epoch { // That alone needs more than 32 bits.
+		return byDay(f)
+	}
+	return f
+}
+
+func plainDateField(unit datetime.Unit) field[int64] {
 	numbered := func(years int64) field[int64] {
 		return monotonic(func(date int64) int64 { return datetime.CountFromOne(datetime.YearOf(date), years) })
 	}

@@ -2,9 +2,7 @@ package chars
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -75,24 +73,4 @@ func appendCase(dst []byte, s string, first byte, to func(rune) rune) []byte {
 		}
 	}
 	return dst
-}
-
-// Index is strings.Index. It tries eight places at once for the first and the last byte of sub.
-func Index(s, sub string) int {
-	const longBytes = 128 // Beyond it the standard library is faster, and has no quadratic worst case.
-	last := len(sub) - 1
-	if last < 1 || len(s) < last+wordBytes || len(s) > longBytes {
-		return strings.Index(s, sub)
-	}
-	firsts, lasts, final := uint64(sub[0])*lowBits, uint64(sub[last])*lowBits, len(s)-last-wordBytes
-	for next := 0; next < final+wordBytes; next += wordBytes {
-		i := min(next, final)
-		differ := (wordAt(s, i) ^ firsts) | (wordAt(s, i+last) ^ lasts)
-		for places := (differ - lowBits) &^ differ & highBits; places != 0; places &= places - 1 {
-			if at := i + bits.TrailingZeros64(places)/8; s[at:at+len(sub)] == sub {
-				return at
-			}
-		}
-	}
-	return -1
 }

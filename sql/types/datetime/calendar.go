@@ -98,10 +98,8 @@ func Civil(date int64) (year, month, day int64) {
 	monthDay := 2141*sinceMarch + 197_913
 	year = firstYear + int64(quarterDays/daysPer400Years*100) + int64(inCentury/1461)
 	month, day = int64(monthDay>>16), int64(monthDay&0xffff/2141+1)
-	if month > 12 {
-		return year + 1, month - 12, day
-	}
-	return year, month, day
+	nextYear := (12 - month) >> 63 // A mask, since a branch would often be guessed wrong.
+	return year - nextYear, month - 12&nextYear, day
 }
 
 // YearOf returns the year of a date.

@@ -37,6 +37,7 @@ type state struct {
 	// ascii has the states that follow by a character. If only $ is pending, which cannot hold before a character,
 	// it has those of the outcome.
 	ascii     [utf8.RuneSelf]*state
+	loops     [256]uint8 // 1 where ascii has the state itself.
 	beyond    map[rune]*state
 	pendingAt int // In waiting.
 }
@@ -202,18 +203,30 @@ func (re *Regexp) read(a *automaton, s *state, r rune) *state {
 
 // skim follows known transitions from a state that does not accept, as far as one that does.
 func (s *state) skim(text string, at int) (*state, int) {
-	for ; at < len(text) && text[at] < utf8.RuneSelf; at++ {
-		// While the state stays the same, as it mostly does, no load has to wait for the one before.
-		if next := s.ascii[text[at]]; next != s {
-			if next == nil {
-				break
+	// Each step must wait for the one before, unless the state stays the same, as it often does. That is tried for a
+	// block at a time, since a guess for each character would cost more whenever it was wrong.
+	const block = 8
+	for at < len(text) {
+		for at+block <= len(text) && s.keptBy(text[at:at+block]) {
+			at += block
+		}
+		for end := min(at+block, len(text)); at < end; at++ {
+			if text[at] >= utf8.RuneSelf || s.ascii[text[at]] == nil {
+				return s, at
 			}
-			if s = next; s.accepts {
+			if s = s.ascii[text[at]]; s.accepts {
 				return s, at + 1
 			}
 		}
 	}
 	return s, at
+}
+
+// keptBy reports whether each of eight characters is known to lead from s to itself.
+func (s *state) keptBy(text string) bool {
+	_ = text[7]
+	return s.loops[text[0]]&s.loops[text[1]]&s.loops[text[2]]&s.loops[text[3]]&
+		s.loops[text[4]]&s.loops[text[5]]&s.loops[text[6]]&s.loops[text[7]] != 0
 }
 
 // skimEnds follows known transitions through states that accept, and pushes the position of each that it leaves.
@@ -249,7 +262,9 @@ func (re *Regexp) scan(n *node, from, limit int, onlyFirst bool) {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		next := re.read(a, s, r)
 		if r < utf8.RuneSelf && alwaysAlike && reached.accepts == s.accepts {
-			reached.ascii[r] = next
+			if reached.ascii[r] = next; next == reached {
+				reached.loops[r] = 1
+			}
 		}
 		s, at = next, at+size
 	}
