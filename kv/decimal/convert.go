@@ -64,5 +64,17 @@ func ShortFloat(f float64) (_ Decimal, ok bool) {
 	if !(math.Abs(scaled) < limit) || float64(coef)/unit != f {
 		return Decimal{}, false
 	}
-	return New(coef, scale).Trim(), true
+	// This is Trim with no branch, for the number of zeros is hard to guess.
+	var zeros int32
+	coef, zeros = dropZeros(coef, zeros, 3, 1000)
+	coef, zeros = dropZeros(coef, zeros, 2, 100)
+	coef, zeros = dropZeros(coef, zeros, 1, 10)
+	return New(coef, scale-zeros), true
+}
+
+func dropZeros(coef int64, dropped, zeros int32, unit int64) (int64, int32) {
+	if shorter := coef / unit; shorter*unit == coef {
+		coef, dropped = shorter, dropped+zeros
+	}
+	return coef, dropped
 }

@@ -60,18 +60,25 @@ const groupDigits = 4
 
 // leadingGroup returns the first group of |d| that is not zero, and its power of 10,000. Both are 0 if d is.
 func (d Decimal) leadingGroup() (group int64, weight int32) {
-	if d.IsZero() {
-		return 0, 0
+	if d.wide == nil {
+		return leadingSmallGroup(abs64(d.coef), d.scale)
 	}
 	weight = (d.IntegerDigits() - 1) >> 2
-	switch below := d.scale + weight*groupDigits; { // The digits of the coefficient after the group.
-	case d.wide == nil && below > 0:
-		return int64(abs64(d.coef) / uint64(Pow10[below])), weight
-	case d.wide == nil:
-		return int64(abs64(d.coef)) * Pow10[-below], weight
-	}
 	group, _ = d.Shift(-weight * groupDigits).Trunc(0).Small()
 	return max(group, -group), weight
+}
+
+// leadingSmallGroup is leadingGroup for the size of a coefficient that fits an int64.
+func leadingSmallGroup(size uint64, scale int32) (group int64, weight int32) {
+	if size == 0 {
+		return 0, 0
+	}
+	weight = (int32(digitsIn(size)) - scale - 1) >> 2
+	below := scale + weight*groupDigits // The digits after the group.
+	if below > 0 {
+		return int64(size / uint64(Pow10[below])), weight
+	}
+	return int64(size) * Pow10[-below], weight
 }
 
 func abs64(x int64) uint64 {

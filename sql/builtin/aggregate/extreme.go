@@ -8,6 +8,7 @@ import (
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
 	"github.com/tarn/tarn/sql/types"
+	"github.com/tarn/tarn/sql/types/datetime"
 )
 
 // A direction is the sign of the comparison by which one value beats another.
@@ -35,6 +36,8 @@ func (d direction) accumulator(c *builtin.Call) builtin.Accumulator {
 		return &decimalExtreme{extreme[decimal.Decimal]{direction: d, values: vector.Values[decimal.Decimal], compare: decimal.Decimal.Cmp, datum: vector.DecDatum}}
 	case typ.SortKey == nil:
 		return &extreme[string]{direction: d, values: vector.Values[string], compare: strings.Compare, datum: vector.StrDatum}
+	case typ == types.Interval: // Its keys would cost an allocation for each row.
+		return &extreme[string]{direction: d, values: vector.Values[string], compare: datetime.CompareIntervals, datum: vector.StrDatum}
 	default:
 		return d.keyedExtreme(typ)
 	}

@@ -61,7 +61,7 @@ func (t *intType) arithmeticFuncs(x, y string) []builtin.Func {
 }
 
 func (t *intType) sameWidthFuncs() []builtin.Func {
-	mod, abs := t.kernel(moduloInts).Before(builtin.Try2(modulo)), builtin.Try1(t.abs)
+	mod, abs := t.kernel(moduloInts).Before(builtin.Try2(modulo)), kernel(t.absolute).Before(builtin.Try1(t.abs))
 	shiftMask := int64(max(t.bits, 32) - 1) // As the processor does, which shifts a smallint as an integer.
 	return []builtin.Func{
 		fn(mod, "%smod(%[1]s, %[1]s) %[1]s", t.name).Operator("%"),

@@ -7,6 +7,7 @@ import (
 	"github.com/tarn/tarn/kv/decimal"
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/builtin/number/libm"
 )
 
 type kernel = builtin.Kernel
@@ -211,7 +212,7 @@ func ordinary(f float64) uint64 { return math.Float64bits(f)<<1 - 1 }
 
 const unusual = 0x7ff<<53 - 1
 
-// excused looks again at a batch with an unusual product or quotient. A zero is right if an operand was one.
+// excused looks again at a batch with an unusual product, quotient or power. A zero is right if an operand was one.
 func excused(out, xs, ys []float64) bool {
 	var doubt int64
 	for i, result := range out {
@@ -238,4 +239,33 @@ func divideFloats(out, xs, ys []float64) bool {
 		out[i], worst = quotient, max(worst, ordinary(quotient))
 	}
 	return worst < unusual || excused(out, xs, ys)
+}
+
+func powerFloats(out, xs, ys []float64) bool {
+	libm.PowAll(out, xs, ys)
+	return excused(out, xs, ys)
+}
+
+// mathKernel is for a function whose errors all show as a result that is not finite or, unless it may be, is zero.
+func mathKernel(all func(out, xs []float64), mayBeZero bool) kernel {
+	return func(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
+		out.Reset(c.Rows)
+		all(out.Floats, args[0].Floats)
+		var doubt int64
+		for _, result := range out.Floats {
+			doubt |= unlessFinite(result) | -vector.BoolInt(!mayBeZero && result == 0)
+		}
+		return doubt >= 0
+	}
+}
+
+func (t *intType) absolute(c *builtin.Call, args []*vector.Vector, out *vector.Vector) bool {
+	out.Reset(c.Rows)
+	var bound uint64
+	sizes := out.Ints
+	for i, x := range args[0].Ints[:len(sizes)] {
+		sizes[i] = max(x, -x)
+		bound |= uint64(sizes[i])
+	}
+	return bound>>(t.bits-1) == 0
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tarn/tarn/kv/vector"
 	"github.com/tarn/tarn/sql/builtin"
+	"github.com/tarn/tarn/sql/builtin/number/libm"
 	"github.com/tarn/tarn/sql/types"
 )
 
@@ -51,6 +52,11 @@ func TestKernelsAgreeWithScalarBodies(t *testing.T) {
 		"add(numeric, numeric) numeric":      {scaledSum(1, addInts), exact2(numeric.Add)},
 		"subtract(numeric, numeric) numeric": {scaledSum(-1, subtractInts), exact2(numeric.Sub)},
 		"multiply(numeric, numeric) numeric": {scaledProduct, exact2(numeric.Mul)},
+		"power(float8, float8) float8":       {floatKernel(powerFloats), builtin.Try2(power)},
+		"exp(float8) float8":                 {mathKernel(libm.ExpAll, false), builtin.Try1(exponential)},
+		"ln(float8) float8":                  {mathKernel(libm.LogAll, true), logarithm(libm.Log)},
+		"sin(float8) float8":                 {mathKernel(libm.SinAll, true), ofAngle(libm.Sin)},
+		"acos(float8) float8":                {mathKernel(libm.AcosAll, true), within(-1, 1, libm.Acos)},
 		"cast(int8) numeric":                 {intsToScaled, builtin.Pure1(intToNumeric)},
 		"cast(numeric) float8":               {scaledToFloats, builtin.Try1(float8.fromNumeric)},
 	}
@@ -65,6 +71,7 @@ func TestKernelsAgreeWithScalarBodies(t *testing.T) {
 	for _, typ := range intTypes {
 		pairs["cast(numeric) "+typ.name] = pair{typ.fromScaled, builtin.Try1(typ.fromNumeric)}
 		signature := fmt.Sprintf("(%s, %[1]s) %[1]s", typ.name)
+		pairs[fmt.Sprintf("abs(%s) %[1]s", typ.name)] = pair{typ.absolute, builtin.Try1(typ.abs)}
 		pairs["add"+signature] = pair{typ.kernel(addInts), builtin.Try2(typ.add)}
 		pairs["subtract"+signature] = pair{typ.kernel(subtractInts), builtin.Try2(typ.subtract)}
 		pairs["multiply"+signature] = pair{typ.kernel(multiplyInts), builtin.Try2(typ.multiply)}

@@ -66,44 +66,6 @@ var NameByte = Named("name subscript", builtin.Strict(func(_ *call, args []datum
 	return vector.StrDatum(name[min(at, len(name)):min(at+1, len(name))]), nil
 }))
 
-func extreme(sign int) builtin.Impl {
-	return extremeInteger(sign).Before(builtin.Lenient(func(c *call, args []datum) (datum, error) {
-		best := vector.Null
-		for _, arg := range args {
-			if !arg.Null && (best.Null || c.Result.Compare(arg, best) == sign) {
-				best = arg
-			}
-		}
-		return best, nil
-	}))
-}
-
-// extremeInteger is extreme for integers, or coefficients at one scale, of which none is NULL.
-func extremeInteger(sign int) builtin.Kernel {
-	flip := -vector.BoolInt(sign < 0) // Flipping the bits reverses the order.
-	return func(c *call, args []*vector.Vector, out *vector.Vector) bool {
-		scale, _ := args[0].Scaled()
-		for _, arg := range args {
-			if own, scaled := arg.Scaled(); arg.HasNulls() || arg.Kind != vector.Int && (!scaled || own != scale) {
-				return false
-			}
-		}
-		if out.Kind == vector.Int {
-			out.Reset(c.Rows)
-		} else {
-			out.ResetScaled(c.Rows, scale)
-		}
-		best := out.Ints
-		copy(best, args[0].Ints)
-		for _, arg := range args[1:] {
-			for i, x := range arg.Ints[:len(best)] {
-				best[i] = max(best[i]^flip, x^flip) ^ flip
-			}
-		}
-		return true
-	}
-}
-
 func allFields(null bool) builtin.Impl {
 	return builtin.Lenient(func(c *call, args []datum) (datum, error) {
 		if args[0].Null {
@@ -136,25 +98,36 @@ func Raise(err *pgerror.Error) *builtin.Func {
 // Fit rounds, pads or checks a value for a type modifier.
 func Fit(typmod int32, explicit bool) *builtin.Func {
 	impl := builtin.Kernel(func(c *call, args []*vector.Vector, out *vector.Vector) bool {
-		_, scaled := args[0].Scaled()
-		return scaled && fitScaled(args[0], c.Result.Stored(typmod), out)
+		return out.Kind == vector.Decimal && fitSmall(args[0], c.Result.Stored(typmod), out)
 	}).Before(builtin.Strict(func(c *call, args []datum) (datum, error) { return c.Result.Modifier.Apply(args[0], typmod, explicit) }))
 	return Named(fmt.Sprint(FitPrefix, typmod, " ", explicit), impl)
 }
 
-// fitScaled fits decimals that need no rounding and are all in range, and reports whether they were so.
-func fitScaled(in *vector.Vector, to vector.Type, out *vector.Vector) bool {
-	scale, _ := in.Scaled()
-	if to.Precision == 0 || to.Precision > decimal.MaxSmallDigits || scale > to.Scale {
+// fitSmall fits decimals to a precision that an int64 holds, and reports whether they were all in range.
+func fitSmall(in *vector.Vector, to vector.Type, out *vector.Vector) bool {
+	if to.Precision == 0 || to.Precision > decimal.MaxSmallDigits {
 		return false
 	}
-	factor, limit := decimal.Pow10[to.Scale-scale], decimal.Pow10[to.Precision-(to.Scale-scale)]
 	coefs := out.ResetScaled(in.Len(), to.Scale)
-	for i, coef := range in.Ints {
-		if (coef <= -limit || coef >= limit) && !in.IsNull(i) {
+	if scale, scaled := in.Scaled(); scaled && scale <= to.Scale {
+		factor, limit := decimal.Pow10[to.Scale-scale], decimal.Pow10[to.Precision-(to.Scale-scale)]
+		for i, coef := range in.Ints {
+			if (coef <= -limit || coef >= limit) && !in.IsNull(i) {
+				return false
+			}
+			coefs[i] = coef * factor
+		}
+		return true
+	}
+	limit := decimal.Pow10[to.Precision]
+	for i, d := range in.Decimals() {
+		if in.IsNull(i) {
+			continue
+		}
+		coef, small := d.Round(to.Scale).Small()
+		if coefs[i] = coef; !small || coef <= -limit || coef >= limit {
 			return false
 		}
-		coefs[i] = coef * factor
 	}
 	return true
 }

@@ -52,7 +52,7 @@ func partOf(f field[int64], z zone.Zone, one func(int64) int64, all func(out, in
 	return whole
 }
 
-// each is small enough to inline, and so gives each quantity a loop with no call in it.
+// each is small enough to inline, so that a simple quantity gets a loop with no call in it.
 func each[T any](of func(T) int64) func(out []int64, in []T) {
 	return func(out []int64, in []T) {
 		for i, v := range in[:len(out)] {
