@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/tarn/tarn/kv/vector"
 )
 
 // An intMap numbers integers: in an array while they lie close together, as most keys do, and else by open addressing.
@@ -71,14 +73,16 @@ func (m *intMap) number(keys []int64, ids []int32, insert bool) {
 
 func (m *intMap) findDirect(keys []int64, ids []int32) {
 	direct, base, ids := m.direct, m.base, ids[:len(keys)]
+	if len(direct) == 0 {
+		direct = noKeys
+	}
 	for i, key := range keys {
-		if at := uint64(key - base); at < uint64(len(direct)) {
-			ids[i] = direct[at] - 1
-		} else {
-			ids[i] = Absent
-		}
+		inside := -vector.BoolInt(uint64(key-base) < uint64(len(direct)))
+		ids[i] = direct[(key-base)&inside]&int32(inside) + Absent
 	}
 }
+
+var noKeys = []int32{0}
 
 // insertDirect stops at a key that has no place, and returns how many it has numbered.
 func (m *intMap) insertDirect(keys []int64, ids []int32) int {
@@ -185,7 +189,11 @@ func (m *intMap) makeRoom(coming []int64) {
 		return
 	}
 	size := max(16, 2*len(m.slots))
-	for capacity(size) <= int(m.count)+len(coming)/4 {
+	expected := len(coming)
+	if expected <= vector.BatchRows {
+		expected /= 4 // A batch tends to repeat its keys. All the rows of a join's table do less.
+	}
+	for capacity(size) <= int(m.count)+expected {
 		size *= 2
 	}
 	m.direct, m.slots, m.shift = nil, make([]slot, size), uint8(64-bits.TrailingZeros(uint(size)))
