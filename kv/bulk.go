@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/lock"
 	"github.com/tarn/tarn/kv/radix"
 	"github.com/tarn/tarn/kv/schema"
@@ -133,7 +134,7 @@ func (t *Txn) spill(id TableID) (err error) {
 	decoder := schema.NewDecoder(columns)
 	puts := vector.NewBatch(schema.Kinds(columns))
 	var kills []string
-	for node := o.memory.rows.Seek(""); node != nil; node = node.Next() {
+	for node := range o.memory.rows.Within(codec.Span{}) {
 		w := node.Value.newest.Load()
 		// A row that was inserted and deleted again is killed too, so that its key stays locked.
 		if w != nil && (w.hides || w.row == "") {

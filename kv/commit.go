@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/tarn/tarn/kv/segment"
 )
 
 // ErrSerialization refuses to commit a serializable transaction that read something which has since changed.
@@ -107,9 +105,8 @@ func (t *Txn) findBulkVictims(in *Snapshot) ([][]hotVictim, error) {
 				return nil, err
 			}
 		}
-		span := r.kills.span()
 		for _, g := range table.hot {
-			for node := g.rows.Seek(span.Lo); node != nil && span.Contains(node.Key); node = node.Next() {
+			for node := range g.rows.Within(r.kills.span()) {
 				v := node.Value.at(newest)
 				if v == nil {
 					continue
@@ -203,12 +200,10 @@ func (d *draft) installRun(r *Record, change *BulkChange, run *run, hotVictims [
 			change.RemovedHot = append(change.RemovedHot, RowChange{Table: t.id, Key: victim.key, Old: victim.row})
 		}
 	}
-	change.Removed = map[string][]segment.Pos{}
+	change.Removed = map[string]RowSet{}
 	for _, p := range t.parts {
-		live := slices.DeleteFunc(slices.Clone(run.victims[p]), func(pos segment.Pos) bool { return p.isDead(pos, newest) })
-		if len(live) > 0 {
-			d.killSettled(t, p, live, r.Commit)
-			change.Removed[p.Path] = live
+		if victims := run.victims[p]; victims != nil {
+			change.Removed[p.Path] = d.killSettledRows(t, p, victims, r.Commit)
 		}
 	}
 	if p := run.puts; p != nil {

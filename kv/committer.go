@@ -96,7 +96,7 @@ func (s *Store) commitGroup(group []*request) {
 			r.err = r.edit(d)
 		}
 	}
-	if !d.batch.Empty() || d.next.Commit != s.current.Load().Commit {
+	if d.flushJournals(); !d.batch.Empty() || d.next.Commit != s.current.Load().Commit {
 		d.key = appendKey(d.key[:0], positionSpace, d.next.Commit, s.lastID.Load(), s.lastRowID.Load())
 		d.set(d.key[:1], d.key)
 		d.must(d.batch.Commit(pebble.Sync))

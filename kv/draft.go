@@ -1,7 +1,6 @@
 package kv
 
 import (
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tarn/tarn/kv/schema"
-	"github.com/tarn/tarn/kv/segment"
 )
 
 // A draft is the next snapshot and the batch that makes it durable. Its methods change memory and batch together,
@@ -24,8 +22,9 @@ type draft struct {
 	horizon    uint64
 	time       int64
 
-	key, value []byte
-	places     []place
+	key      []byte
+	journals []*journal
+	places   []place
 }
 
 // timeNow is the time as a Stamp holds it.
@@ -65,6 +64,7 @@ func (d *draft) setGob(key []byte, value any) {
 func (d *draft) delete(key []byte) { d.must(d.batch.Delete(key, nil)) }
 
 func (d *draft) deleteAll(space byte, numbers ...uint64) {
+	d.flushJournals() // Some may lie in the range.
 	start, end := keyRange(space, numbers...)
 	d.must(d.batch.DeleteRange(start, end, nil))
 }
@@ -114,16 +114,15 @@ func (d *draft) changeCatalog(change CatalogChange) {
 	}
 }
 
-func (d *draft) rowKey(t *table, g *generation, key string) []byte {
-	d.key = append(appendKey(d.key[:0], rowSpace, uint64(t.id), g.number), key...)
-	return d.key
+func (d *draft) journalRow(t *table, g *generation, key, row string, stamp schema.Stamp) {
+	changes := d.journal(&g.journal, rowSpace, t.id, g.number)
+	*changes = appendRowChange(*changes, key, row, stamp)
 }
 
 func (d *draft) putRow(t *table, key, row string, stamp schema.Stamp) {
 	g := t.active()
 	g.put(key, row, stamp, d.horizon)
-	d.value = append(binary.AppendVarint(binary.AppendUvarint(d.value[:0], stamp.Commit), stamp.Time), row...)
-	d.set(d.rowKey(t, g, key), d.value)
+	d.journalRow(t, g, key, row, stamp)
 	if g.bytes.Load() >= d.store.options.HotBytes {
 		d.store.requestTiering()
 	}
@@ -132,27 +131,39 @@ func (d *draft) putRow(t *table, key, row string, stamp schema.Stamp) {
 // killRow ends a row's life. If overwritten is set, a new version of the key is about to be put.
 func (d *draft) killRow(t *table, key string, at *place, overwritten bool) {
 	if at.part != nil {
-		d.killSettled(t, at.part, []segment.Pos{at.pos}, d.next.Commit)
+		d.killSettled(t, at.part, at.pos.Block(), deadMarks{commit: d.next.Commit, row: at.pos.Row()})
 		return
 	}
 	at.generation.kill(key, at.version, d.next.Commit)
 	if !overwritten || at.generation != t.active() {
-		d.delete(d.rowKey(t, at.generation, key))
-		if at.generation.deleted.Add(1); at.generation.cluttered() {
+		d.journalRow(t, at.generation, key, "", schema.Stamp{})
+		if at.generation.deleted.Add(1); at.generation.slowsScans() {
 			d.store.requestTiering()
 		}
 	}
 }
 
-// killSettled marks live rows of a part, given in order.
-func (d *draft) killSettled(t *table, p *part, positions []segment.Pos, commit uint64) {
-	p.kill(positions, commit, d.horizon)
-	d.value = d.value[:0]
-	for i, pos := range positions[1:] {
-		d.value = binary.AppendUvarint(d.value, uint64(pos-positions[i]))
+// killSettled marks live rows of one block of a part.
+func (d *draft) killSettled(t *table, p *part, block int, m deadMarks) {
+	p.kill(block, m, d.horizon)
+	marks := d.journal(&p.journal, deadSpace, t.id, p.file)
+	*marks = appendDeadMarks(*marks, block, m)
+}
+
+// killSettledRows marks those of some rows that are live, and returns them.
+func (d *draft) killSettledRows(t *table, p *part, rows RowSet, commit uint64) RowSet {
+	live := make(RowSet, len(rows))
+	for block, bits := range rows {
+		if len(bits) == 0 {
+			continue
+		}
+		live[block] = p.deadAsOf(block, 0, p.Blocks[block].Rows, newest, nil).ensure(p.Blocks[block].Rows)
+		for i, dead := range live[block] {
+			live[block][i] = bits[i] &^ dead
+		}
+		d.killSettled(t, p, block, deadMarks{commit: commit, many: live[block]})
 	}
-	d.key = appendKey(d.key[:0], deadSpace, uint64(t.id), p.file, uint64(positions[0]))
-	d.set(d.key, d.value)
+	return live
 }
 
 // replaceParts changes the parts of a table that the draft has revised.

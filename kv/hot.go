@@ -3,23 +3,25 @@ package kv
 import (
 	"sync/atomic"
 
+	"github.com/tarn/tarn/kv/btree"
 	"github.com/tarn/tarn/kv/schema"
-	"github.com/tarn/tarn/kv/skiplist"
 )
 
 // A generation mirrors the hot rows that one table got between two tierings. Its number is in their Pebble keys, so
 // tiering drops it as one range. It holds no tombstones: deleting a row marks its version, wherever that is.
 type generation struct {
 	number uint64
-	rows   *skiplist.List[chain]
+	rows   btree.Tree[chain]
 	// live counts the rows not deleted, and bytes all that were ever written.
 	live, bytes atomic.Int64
 	deleted     atomic.Int64
+	scans       atomic.Int64 // Of all its rows.
 	firstWrite  atomic.Int64 // As Stamp.Time.
 
 	// These belong to the committer. Tiering carries the late deaths over to the segment that it has written meanwhile.
 	frozen     bool
 	lateDeaths []death
+	journal    journal
 }
 
 type death struct {
@@ -44,18 +46,22 @@ type version struct {
 const versionOverheadBytes = 128
 
 func newGeneration(number uint64) *generation {
-	return &generation{number: number, rows: skiplist.New[chain]()}
+	return &generation{number: number}
 }
 
-// cluttered reports whether a scan would mostly step over deleted rows, as at the head of a queue. Tiering drops those.
-func (g *generation) cluttered() bool {
-	const deletedRows = 2048
-	return g.deleted.Load() > max(deletedRows, g.live.Load()/4)
+// slowsScans reports whether the rows are worth tiering early: because a scan would mostly step over deleted ones, as at
+// the head of a queue, or because scans have spent about as long on them as tiering takes.
+func (g *generation) slowsScans() bool {
+	const manyRows, manyScans = 2048, 4
+	live := g.live.Load()
+	return g.deleted.Load() > max(manyRows, live/4) || live > manyRows && g.scans.Load() >= manyScans
 }
 
 // at returns the version that is live as of a commit, or nil.
-func (c *chain) at(commit uint64) *version {
-	v := c.newest.Load()
+func (c *chain) at(commit uint64) *version { return c.newest.Load().at(commit) }
+
+// at is chain.at from a version on, which may be nil.
+func (v *version) at(commit uint64) *version {
 	for v != nil && v.stamp.Commit > commit {
 		v = v.older.Load()
 	}

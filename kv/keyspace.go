@@ -15,8 +15,8 @@ const (
 	counterSpace  = 'n' // id → value
 	schemaSpace   = 't' // table → schema.Table
 	segmentSpace  = 's' // table, file → manifestEntry
-	deadSpace     = 'x' // table, file, first position → distances to further dead positions
-	rowSpace      = 'r' // table, generation, key → stamp, row
+	deadSpace     = 'x' // table, file, commit → journal of dead marks
+	rowSpace      = 'r' // table, generation, commit → journal of rows
 )
 
 func appendKey(dst []byte, space byte, numbers ...uint64) []byte {

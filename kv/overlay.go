@@ -2,13 +2,11 @@ package kv
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 
+	"github.com/tarn/tarn/kv/btree"
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/schema"
-	"github.com/tarn/tarn/kv/segment"
-	"github.com/tarn/tarn/kv/skiplist"
 )
 
 // An overlay is a transaction's writes to one table, as layers over its snapshot: runs on disk, oldest first, and
@@ -56,7 +54,7 @@ func (o *overlay) find(key string, write uint64) (at place, written bool, err er
 func (t *Txn) overlayFor(id TableID) *overlay {
 	o := t.overlays[id]
 	if o == nil {
-		o = &overlay{since: t.lastWrite + 1, memory: memoryLayer{rows: skiplist.New[pending]()}}
+		o = &overlay{since: t.lastWrite + 1}
 		t.overlays[id] = o
 	}
 	return o
@@ -68,7 +66,7 @@ func (t *Txn) addRun(id TableID, r *run) {
 	t.memoryRows, t.memoryBytes = t.memoryRows-len(old.memory.log), t.memoryBytes-old.memory.bytes
 	o := &overlay{
 		since: t.nextWrite(), runs: append(slices.Clip(old.runs), r),
-		memory: memoryLayer{rows: skiplist.New[pending]()}, previous: old,
+		previous: old,
 	}
 	t.overlays[id] = o
 	// Forget the overlays that no mark leads to, or their memory would add up.
@@ -85,8 +83,8 @@ func (t *Txn) addRun(id TableID, r *run) {
 
 // A memoryLayer holds small writes by key.
 type memoryLayer struct {
-	rows  *skiplist.List[pending]
-	log   []*skiplist.Node[pending] // The node of each write, in order.
+	rows  btree.Tree[pending]
+	log   []*btree.Node[pending] // The node of each write, in order.
 	bytes int
 }
 
@@ -148,63 +146,10 @@ func (m *memoryLayer) undo(number uint64) {
 }
 
 func (m *memoryLayer) appendChanges(changes []RowChange, id TableID) []RowChange {
-	for node := m.rows.Seek(""); node != nil; node = node.Next() {
+	for node := range m.rows.Within(codec.Span{}) {
 		if w := node.Value.newest.Load(); w != nil && (w.row != "" || w.old != "") {
 			changes = append(changes, RowChange{id, node.Key, w.old, w.row})
 		}
 	}
 	return changes
-}
-
-// A run is a layer on disk: the keys that it hides, and its new rows. Either may be nil. A commit installs the
-// file of new rows as it is.
-type run struct {
-	kills, puts *part
-
-	mu      sync.Mutex
-	victims map[*part][]segment.Pos
-}
-
-func (r *run) span() codec.Span {
-	switch {
-	case r.kills == nil:
-		return r.puts.span()
-	case r.puts == nil:
-		return r.kills.span()
-	}
-	return spanOf(min(r.kills.FirstKey(), r.puts.FirstKey()), max(r.kills.LastKey(), r.puts.LastKey()))
-}
-
-// victimsIn returns, in order, the positions in p of the keys that r hides.
-func (r *run) victimsIn(p *part) (positions []segment.Pos, err error) {
-	if r.kills == nil || !p.overlaps(r.kills.span()) {
-		return nil, nil
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if known, ok := r.victims[p]; ok {
-		return known, nil
-	}
-	span := p.span()
-	for block, b := range r.kills.Blocks {
-		if !span.Overlaps(b.FirstKey, b.LastKey) {
-			continue
-		}
-		keys, err := r.kills.Keys(block)
-		if err != nil {
-			return nil, err
-		}
-		for row := range b.Rows {
-			if pos, found, err := p.Find(keys.Get(row).Str); err != nil {
-				return nil, err
-			} else if found {
-				positions = append(positions, pos)
-			}
-		}
-	}
-	if r.victims == nil {
-		r.victims = map[*part][]segment.Pos{}
-	}
-	r.victims[p] = positions
-	return positions, nil
 }

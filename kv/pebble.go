@@ -10,7 +10,7 @@ import (
 )
 
 func (s *Store) pebbleOptions() *pebble.Options {
-	return &pebble.Options{
+	options := &pebble.Options{
 		FS:                 pebbleFS{s.options.FS, s},
 		FormatMajorVersion: pebble.FormatNewest,
 		Logger:             pebbleLogger{&s.options},
@@ -22,6 +22,8 @@ func (s *Store) pebbleOptions() *pebble.Options {
 		MemTableStopWritesThreshold: 4,
 		FlushDelayDeleteRange:       10 * time.Second,
 	}
+	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
+	return options
 }
 
 // pebbleFS syncs a directory before Pebble makes a marker file in it. Pebble syncs only afterwards, so a power loss

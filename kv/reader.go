@@ -3,10 +3,10 @@ package kv
 import (
 	"slices"
 
+	"github.com/tarn/tarn/kv/btree"
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/segment"
-	"github.com/tarn/tarn/kv/skiplist"
 	"github.com/tarn/tarn/kv/vector"
 )
 
@@ -29,8 +29,11 @@ type Reader struct {
 	bounds []boundState
 	rows   segment.Rows
 	// Within rows in memory:
-	hot *skiplist.Node[chain]
-	own *skiplist.Node[pending]
+	rest     codec.Span
+	hot      []*btree.Node[chain]
+	own      []*btree.Node[pending]
+	versions []*version
+	encoded  []schema.Encoded
 
 	scratch vector.Vector
 	keys    codec.KeyBuilder
@@ -45,7 +48,7 @@ func NewReader(columns []schema.Column, wanted int) *Reader {
 
 // Attach makes r one of the readers of a started scan, or with nil of none.
 func (r *Reader) Attach(s *Scan) {
-	r.scan, r.morsel, r.reading, r.hot, r.own = s, morsel{}, false, nil, nil
+	r.scan, r.morsel, r.reading = s, morsel{}, false
 	clear(r.bounds)
 	r.bounds = r.bounds[:0]
 }
@@ -72,13 +75,8 @@ func (r *Reader) Next(limit int) (_ *vector.Batch, err error) {
 
 func (r *Reader) openMorsel() (worthReading bool, err error) {
 	s, m := r.scan, &r.morsel
-	switch {
-	case m.generation != nil:
-		r.hot = firstIn(m.generation.rows, s)
-		return r.hot != nil, nil
-	case m.part == nil:
-		r.own = firstIn(s.own.memory.rows, s)
-		return r.own != nil, nil
+	if r.rest = s.span; m.part == nil {
+		return true, nil
 	}
 	for i := range s.bounds {
 		b := &s.bounds[i]
@@ -92,48 +90,6 @@ func (r *Reader) openMorsel() (worthReading bool, err error) {
 		return false, err
 	}
 	return true, r.loadBounds()
-}
-
-func firstIn[V any](list *skiplist.List[V], s *Scan) *skiplist.Node[V] {
-	if s.reverse {
-		return within(list.Before(s.span.Hi), s)
-	}
-	return within(list.Seek(s.span.Lo), s)
-}
-
-func nextIn[V any](list *skiplist.List[V], node *skiplist.Node[V], s *Scan) *skiplist.Node[V] {
-	if s.reverse {
-		return within(list.Before(node.Key), s)
-	}
-	return within(node.Next(), s)
-}
-
-func within[V any](node *skiplist.Node[V], s *Scan) *skiplist.Node[V] {
-	if node == nil || !s.span.Contains(node.Key) {
-		return nil
-	}
-	return node
-}
-
-func (r *Reader) readMemory(limit int) error {
-	s := r.scan
-	r.all.Reset(0)
-	for ; r.hot != nil && r.all.Rows < limit; r.hot = nextIn(r.morsel.generation.rows, r.hot, s) {
-		if v := r.hot.Value.at(s.commit); v != nil {
-			if _, written, err := s.own.find(r.hot.Key, s.write); err != nil {
-				return err
-			} else if !written {
-				r.decoder.Append(r.all, r.hot.Key, v.row, v.stamp)
-			}
-		}
-	}
-	for ; r.own != nil && r.all.Rows < limit; r.own = nextIn(s.own.memory.rows, r.own, s) {
-		if w := r.own.Value.asOf(s.write); w != nil && w.row != "" {
-			r.decoder.Append(r.all, r.own.Key, w.row, schema.Stamp{})
-		}
-	}
-	r.reading = r.hot != nil || r.own != nil
-	return r.siftMemory()
 }
 
 // readBlock narrows the next rows of the block by the bounds and the sieves, and only then decodes the other columns of those left.

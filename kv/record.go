@@ -5,7 +5,6 @@ import (
 
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/schema"
-	"github.com/tarn/tarn/kv/segment"
 )
 
 // A Record is everything that one commit did. It is immutable once committed.
@@ -38,7 +37,7 @@ type BulkChange struct {
 	// Added is the file of its new rows, if it has any.
 	Added string
 	// Removed lists the settled rows that it replaced or deleted, by file, and RemovedHot the hot ones.
-	Removed    map[string][]segment.Pos
+	Removed    map[string]RowSet
 	RemovedHot []RowChange
 }
 
@@ -50,8 +49,10 @@ func (r *Record) size() int {
 	}
 	for _, bulk := range r.Bulk {
 		size += 4 * overheadBytes * (1 + len(bulk.RemovedHot))
-		for _, positions := range bulk.Removed {
-			size += 4 * len(positions)
+		for _, rows := range bulk.Removed {
+			for _, bits := range rows {
+				size += 8 * len(bits)
+			}
 		}
 	}
 	return size

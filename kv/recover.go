@@ -9,7 +9,6 @@ import (
 
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/schema"
-	"github.com/tarn/tarn/kv/segment"
 )
 
 // recovery rebuilds the first snapshot from Pebble.
@@ -28,7 +27,7 @@ func (s *Store) recover() (err error) {
 		load  func(key, value []byte) error
 	}{
 		{positionSpace, r.loadPosition}, {catalogSpace, r.loadCatalogEntry}, {schemaSpace, r.loadSchema},
-		{segmentSpace, r.loadSegment}, {deadSpace, r.loadDeadMarks}, {rowSpace, r.loadRow},
+		{segmentSpace, r.loadSegment}, {deadSpace, r.loadDeadMarks}, {rowSpace, r.loadRows},
 	} {
 		if err := s.each(step.space, step.load); err != nil {
 			return err
@@ -91,27 +90,17 @@ func (r *recovery) loadSegment(key, value []byte) error {
 }
 
 func (r *recovery) loadDeadMarks(key, value []byte) error {
-	positions := []segment.Pos{segment.Pos(keyNumber(key, 2))}
-	for rest := codec.String(value); rest != ""; {
-		var distance uint64
-		distance, rest = codec.ReadUvarint(rest)
-		positions = append(positions, positions[len(positions)-1]+segment.Pos(distance))
-	}
-	r.parts[keyNumber(key, 1)].kill(positions, 0, 0)
+	r.parts[keyNumber(key, 1)].replay(codec.String(value))
 	return nil
 }
 
-func (r *recovery) loadRow(key, value []byte) error {
+func (r *recovery) loadRows(key, value []byte) error {
 	t, number := r.tableOf(key), keyNumber(key, 1)
 	if t.active().bytes.Load() == 0 {
 		t.active().number = number
 	} else if t.active().number != number {
 		t.freeze(number)
 	}
-	var stamp schema.Stamp
-	row := string(value)
-	stamp.Commit, row = codec.ReadUvarint(row)
-	stamp.Time, row = codec.ReadVarint(row)
-	t.active().put(keyName(key, 2), row, stamp, 0)
+	t.active().replay(string(value))
 	return nil
 }

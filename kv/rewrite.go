@@ -6,7 +6,6 @@ import (
 
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/schema"
-	"github.com/tarn/tarn/kv/segment"
 	"github.com/tarn/tarn/kv/vector"
 )
 
@@ -105,7 +104,7 @@ func (r *rewrite) writePart(ctx context.Context, reader *OrderedReader) (more bo
 
 // lateDeaths returns the positions in each new part of the rows killed since the snapshot, in the source parts and
 // in the given generations.
-func (r *rewrite) lateDeaths(generations []*generation) (map[*part][]segment.Pos, error) {
+func (r *rewrite) lateDeaths(generations []*generation) (map[*part]RowSet, error) {
 	var keys []string
 	for _, g := range generations {
 		for _, death := range g.lateDeaths {
@@ -124,13 +123,14 @@ func (r *rewrite) lateDeaths(generations []*generation) (map[*part][]segment.Pos
 		}
 	}
 	slices.Sort(keys)
-	dead := map[*part][]segment.Pos{}
+	dead := map[*part]RowSet{}
 	for _, p := range r.written {
+		dead[p] = make(RowSet, len(p.Blocks))
 		for _, key := range keys {
 			if pos, found, err := p.Find(key); err != nil {
 				return nil, err
 			} else if found {
-				dead[p] = append(dead[p], pos)
+				dead[p].add(p, pos)
 			}
 		}
 	}
@@ -151,8 +151,8 @@ func (r *rewrite) install(d *draft) error {
 		d.deleteAll(rowSpace, uint64(t.id), g.number)
 	}
 	d.replaceParts(t, r.sources, r.written)
-	for p, positions := range dead {
-		d.killSettled(t, p, positions, 0) // Every snapshot that has the part is newer than these deaths.
+	for p, rows := range dead {
+		d.killSettledRows(t, p, rows, 0) // Every snapshot that has the part is newer than these deaths.
 	}
 	return nil
 }

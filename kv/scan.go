@@ -36,6 +36,11 @@ type morsel struct {
 func (s *Scan) Start(v *View, id TableID, span codec.Span, bounds []segment.Bound) error {
 	v.noteRead(id, span, false)
 	t := v.snapshot.table(id)
+	if span == (codec.Span{}) && t != noTable {
+		if t.active().scans.Add(1); t.active().slowsScans() {
+			v.txn.store.requestTiering()
+		}
+	}
 	return s.start(v, id, t.parts, t.hot, span, bounds)
 }
 
@@ -132,7 +137,7 @@ func (s *Scan) take() (morsel, bool) {
 
 // hidden returns the rows of a morsel's block that the scan must skip, in the array of buf. It is empty if there are none.
 func (s *Scan) hidden(m *morsel, buf bitmap) (bitmap, error) {
-	buf = m.part.deadAsOf(m.block, s.commit, buf)
+	buf = m.part.deadAsOf(m.block, m.from, m.to, s.commit, buf)
 	if s.own == nil {
 		return buf, nil
 	}
@@ -142,14 +147,17 @@ func (s *Scan) hidden(m *morsel, buf bitmap) (bitmap, error) {
 		if err != nil {
 			return nil, err
 		}
-		i, _ := slices.BinarySearch(victims, segment.At(m.block, m.from))
-		for ; i < len(victims) && victims[i] < segment.At(m.block, m.to); i++ {
-			buf = buf.ensure(block.Rows)
-			buf.set(victims[i].Row())
+		if victims != nil {
+			for i, word := range victims[m.block] {
+				buf = buf.ensure(block.Rows)
+				buf[i] |= word
+			}
 		}
 	}
-	node := s.own.memory.rows.Seek(max(s.span.Lo, block.FirstKey))
-	for ; node != nil && node.Key <= block.LastKey && s.span.Contains(node.Key); node = node.Next() {
+	for node := range s.own.memory.rows.Within(codec.Span{Lo: max(s.span.Lo, block.FirstKey), Hi: s.span.Hi}) {
+		if node.Key > block.LastKey {
+			break
+		}
 		if w := node.Value.asOf(s.write); w != nil && w.hides {
 			if pos, found, err := m.part.Find(node.Key); err != nil {
 				return nil, err

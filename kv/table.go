@@ -8,6 +8,7 @@ import (
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/segment"
+	"github.com/tarn/tarn/kv/vector"
 )
 
 // newest, as a commit number, reads everything that the committer has applied, published or not.
@@ -97,15 +98,19 @@ func (p *place) writtenAfter(commit uint64) (bool, error) {
 	if p.part.Newest <= commit {
 		return false, nil
 	}
-	version, err := p.part.value(p.pos, &schema.SystemColumns[schema.Version-schema.RowID])
-	return uint64(version.Int) > commit, err
+	var version vector.Vector
+	version.Reset(1)
+	err := p.part.read(p.pos, &schema.SystemColumns[schema.Version-schema.RowID], &version, 0)
+	return uint64(version.Get(0).Int) > commit, err
 }
 
 // mayHold reports whether t has, or had, any key in the span.
 func (t *table) mayHold(span codec.Span) bool {
 	return slices.ContainsFunc(t.parts, func(p *part) bool { return p.overlaps(span) }) ||
 		slices.ContainsFunc(t.hot, func(g *generation) bool {
-			node := g.rows.Seek(span.Lo)
-			return node != nil && span.Contains(node.Key)
+			for range g.rows.Within(span) {
+				return true
+			}
+			return false
 		})
 }

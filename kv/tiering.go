@@ -67,7 +67,7 @@ func (s *Store) settle(ctx context.Context, everything bool) (rows int64, err er
 		g := t.active()
 		age := time.Duration(timeNow()-g.firstWrite.Load()) * time.Microsecond
 		bytes := g.bytes.Load()
-		freeze := bytes > 0 && (everything || bytes >= threshold || age >= s.options.HotAge || g.cluttered())
+		freeze := bytes > 0 && (everything || bytes >= threshold || age >= s.options.HotAge || g.slowsScans())
 		purge := everything && !t.schema.Index
 		for again := freeze || len(t.hot) > 1 || len(s.partsToRewrite(t, purge)) > 0; again; freeze, purge = false, false {
 			moved, tableErr := s.rewrite(ctx, id, freeze, purge)

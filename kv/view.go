@@ -94,16 +94,14 @@ func (l *Lookup) Append(v *View, key []byte, out *vector.Batch) (found bool, err
 		l.decoder.Append(out, k, at.row, at.stamp)
 		return true, nil
 	}
-	for i := range l.columns {
-		value := vector.StrDatum(k)
-		if l.columns[i].ID != schema.Key {
-			if value, err = at.part.value(at.pos, &l.columns[i]); err != nil {
-				return false, err
-			}
+	row := out.Extend(1)
+	for i, v := range out.Cols {
+		if column := &l.columns[i]; column.ID == schema.Key {
+			v.Strings()[row] = k
+		} else if err := at.part.read(at.pos, column, v, row); err != nil {
+			return false, err
 		}
-		out.Cols[i].Append(value)
 	}
-	out.Rows++
 	return true, nil
 }
 

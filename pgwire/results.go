@@ -40,13 +40,13 @@ func (c *conn) Rows(portal *exec.Portal, batch *vector.Batch) error {
 		// The row joins the output only once it is whole, since printing a value can fail.
 		out := binary.BigEndian.AppendUint16(append(c.out, 'D', 0, 0, 0, 0), uint16(len(portal.Columns)))
 		for i := range portal.Columns {
-			t, value := portal.Columns[i].Type, batch.Cols[i].Get(row)
-			if value.Null || portal.Binary(i) {
-				out = t.SendSized(env, out, value)
+			t, values := portal.Columns[i].Type, batch.Cols[i]
+			if values.IsNull(row) || portal.Binary(i) {
+				out = t.SendSized(env, out, values.Get(row))
 				continue
 			}
 			start := len(out)
-			out = t.Format(env, append(out, 0, 0, 0, 0), value)
+			out = t.FormatRow(env, append(out, 0, 0, 0, 0), values, row)
 			binary.BigEndian.PutUint32(out[start:], uint32(len(out)-start-4))
 		}
 		start := len(c.out) + 1

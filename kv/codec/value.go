@@ -46,13 +46,55 @@ func ReadValue(src string, kind vector.Kind) (d vector.Datum, rest string) {
 	case vector.Int:
 		d.Int, rest = ReadVarint(src)
 	case vector.Float:
-		d.Float, rest = math.Float64frombits(binary.LittleEndian.Uint64(Bytes(src))), src[8:]
+		d.Float, rest = readFloat(src)
 	case vector.Bytes:
 		d.Str, rest = ReadString(src)
 	default:
 		d.Dec, rest = readDecimal(src)
 	}
 	return d, rest
+}
+
+// AppendRow is AppendValue for a row of a vector.
+func AppendRow(dst []byte, v *vector.Vector, row int) []byte {
+	if v.Kind == vector.Int {
+		return binary.AppendVarint(dst, v.Ints[row])
+	}
+	return AppendValue(dst, v.Kind, v.Get(row))
+}
+
+// ReadRow is ReadValue into a row of a vector that is not coded, and not NULL there.
+func ReadRow(src string, v *vector.Vector, row int) (rest string) {
+	switch v.Kind {
+	case vector.Int:
+		v.Ints[row], rest = ReadVarint(src)
+	case vector.Float:
+		v.Floats[row], rest = readFloat(src)
+	case vector.Bytes:
+		v.Strings()[row], rest = ReadString(src)
+	default:
+		v.Decimals()[row], rest = readDecimal(src)
+	}
+	return rest
+}
+
+// SkipValue returns what follows the value at the start of src.
+func SkipValue(src string, kind vector.Kind) (rest string) {
+	switch kind {
+	case vector.Int:
+		_, rest = ReadUvarint(src)
+	case vector.Float:
+		_, rest = readFloat(src)
+	case vector.Bytes:
+		_, rest = ReadString(src)
+	default:
+		_, rest = readDecimal(src)
+	}
+	return rest
+}
+
+func readFloat(src string) (float64, string) {
+	return math.Float64frombits(binary.LittleEndian.Uint64(Bytes(src))), src[8:]
 }
 
 func readDecimal(src string) (decimal.Decimal, string) {
@@ -86,14 +128,17 @@ func ReadString(src string) (s, rest string) {
 
 // ReadUvarint decodes what binary.AppendUvarint wrote.
 func ReadUvarint(src string) (v uint64, rest string) {
-	v, n := binary.Uvarint(Bytes(src))
-	return v, src[n:]
+	for i := 0; ; i++ {
+		if v |= uint64(src[i]&0x7f) << (7 * i & 63); src[i] < 0x80 {
+			return v, src[i+1:]
+		}
+	}
 }
 
 // ReadVarint decodes what binary.AppendVarint wrote.
 func ReadVarint(src string) (v int64, rest string) {
-	v, n := binary.Varint(Bytes(src))
-	return v, src[n:]
+	folded, rest := ReadUvarint(src)
+	return int64(folded>>1) ^ -int64(folded&1), rest
 }
 
 // Bytes views s as bytes, which the caller must not change.

@@ -28,7 +28,7 @@ func (t *Table) AppendRow(dst []byte, b *vector.Batch, i int) []byte {
 	for c, col := range b.Cols[:n] {
 		if !col.IsNull(i) {
 			dst = binary.AppendUvarint(dst, uint64(t.Columns[c].ID)<<kindBits|uint64(col.Kind))
-			dst = codec.AppendValue(dst, col.Kind, col.Get(i))
+			dst = codec.AppendRow(dst, col, i)
 		}
 	}
 	return dst
@@ -68,38 +68,71 @@ func NewDecoder(columns []Column) *Decoder {
 	return d
 }
 
+// Encoded is a row as it is kept in memory.
+type Encoded struct {
+	Key, Row string
+	Stamp    Stamp
+}
+
 // Append adds one row to out. Strings share memory with key and row.
 func (d *Decoder) Append(out *vector.Batch, key, row string, stamp Stamp) {
-	rowID, row := codec.ReadVarint(row)
+	d.decode(out, out.Extend(1), &Encoded{key, row, stamp})
+}
+
+// AppendAll is Append for many rows.
+func (d *Decoder) AppendAll(out *vector.Batch, rows []Encoded) {
+	at := out.Extend(len(rows))
+	touch(rows)
+	for i := range rows {
+		d.decode(out, at+i, &rows[i])
+	}
+}
+
+// touch has the processor fetch all the rows at once. Its result only keeps the loads from being optimized away.
+//
+//go:noinline
+func touch(rows []Encoded) (sum byte) {
+	for i := range rows {
+		sum += rows[i].Row[0] + rows[i].Row[len(rows[i].Row)-1]
+	}
+	return sum
+}
+
+func (d *Decoder) decode(out *vector.Batch, at int, e *Encoded) {
+	rowID, row := codec.ReadVarint(e.Row)
 	createdAt, row := codec.ReadVarint(row)
 	highest, row := codec.ReadUvarint(row)
-	var at ColumnID
-	var current vector.Datum
 	for _, i := range d.order {
-		column, value := &d.columns[i], vector.Null
+		column, v := &d.columns[i], out.Cols[i]
 		switch id := column.ID; {
 		case id <= ColumnID(highest):
-			for at < id && row != "" {
-				var tag uint64
-				tag, row = codec.ReadUvarint(row)
-				at = ColumnID(tag >> kindBits)
-				current, row = codec.ReadValue(row, vector.Kind(tag&(1<<kindBits-1)))
-			}
-			if at == id {
-				value = current
-			}
+			row = decodeValue(row, id, v, at)
 		case id < RowID:
-			value = column.MissingValue()
+			v.Set(at, column.MissingValue())
 		case id == RowID:
-			value = vector.IntDatum(rowID)
+			v.Ints[at] = rowID
 		case id == Key:
-			value = vector.StrDatum(key)
+			v.Strings()[at] = e.Key
 		case id == CreatedAt && createdAt != 0:
-			value = vector.IntDatum(createdAt)
+			v.Ints[at] = createdAt
 		default:
-			value = stamp.Fill(id)
+			v.Set(at, e.Stamp.Fill(id))
 		}
-		out.Cols[i].Append(value)
 	}
-	out.Rows++
+}
+
+// decodeValue sets a row of v to the value of a column, and returns the tags and values from that column's on.
+func decodeValue(values string, id ColumnID, v *vector.Vector, at int) string {
+	for values != "" {
+		tag, value := codec.ReadUvarint(values)
+		if found := ColumnID(tag >> kindBits); found == id {
+			codec.ReadRow(value, v, at)
+			return values
+		} else if found > id {
+			break
+		}
+		values = codec.SkipValue(value, vector.Kind(tag&(1<<kindBits-1)))
+	}
+	v.SetNull(at)
+	return values
 }

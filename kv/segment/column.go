@@ -81,6 +81,19 @@ func (c *Column) Get(row int) vector.Datum {
 	}
 }
 
+// ReadRow copies one row to a row of a vector that is not coded, and reports true, unless it is NULL.
+func (c *Column) ReadRow(row int, out *vector.Vector, at int) bool {
+	switch {
+	case c.isNull(row):
+		return false
+	case c.kind == vector.Int:
+		out.Ints[at] = c.ints.at(row)
+	default:
+		out.Set(at, c.Get(row))
+	}
+	return true
+}
+
 // resetInts gives out n rows in the coding of c.ints, and returns the integers to fill.
 func (c *Column) resetInts(out *vector.Vector, n int) []int64 {
 	switch c.kind {

@@ -4,16 +4,10 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/bloom"
-
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
 )
-
-// Ten bits a key let about one miss in a hundred through.
-const keyFilter = bloom.FilterPolicy(10)
 
 func (m *Meta) intKeyColumn() int {
 	if len(m.Key) == 1 {
@@ -43,7 +37,7 @@ func (s *Segment) Keys(block int) (*Column, error) {
 	if len(s.Key) == 0 {
 		return s.Column(block, len(s.Columns)-1)
 	}
-	return s.Column(block, len(s.Columns))
+	return s.Column(block, len(s.Columns)+joinedKeys)
 }
 
 func (s *Segment) buildKeys(block int) (*Column, error) {
@@ -59,7 +53,11 @@ func (s *Segment) buildKeys(block int) (*Column, error) {
 	offsets := make([]uint32, rows+1)
 	for row := range rows {
 		for _, part := range parts {
-			text = codec.AppendKey(text, part.kind, part.Get(row))
+			if part.kind == vector.Int {
+				text = codec.AppendIntKey(text, part.ints.at(row))
+			} else {
+				text = codec.AppendKey(text, part.kind, part.Get(row))
+			}
 		}
 		offsets[row+1] = uint32(len(text))
 	}
@@ -82,24 +80,14 @@ func (s *Segment) KeyAt(pos Pos) (string, error) {
 	return strings.Clone(c.stringAt(pos.Row())), nil
 }
 
-// Find returns the position of the row with this key, if there is one.
-func (s *Segment) Find(key string) (pos Pos, found bool, err error) {
-	if key < s.FirstKey() || key > s.LastKey() ||
-		s.Filter != nil && !keyFilter.MayContain(pebble.TableFilter, s.Filter, codec.Bytes(key)) {
-		return 0, false, nil
-	}
-	return s.Seek(key)
-}
-
-// Contains reports whether a row has this key.
-func (s *Segment) Contains(key string) (bool, error) {
-	_, found, err := s.Find(key)
-	return found, err
+// blockOf returns the first block that ends with the key or later.
+func (m *Meta) blockOf(key string) int {
+	return sort.Search(len(m.Blocks), func(i int) bool { return m.Blocks[i].LastKey >= key })
 }
 
 // Seek returns the position of the first row whose key is at least key, or End, and whether it is that key.
 func (s *Segment) Seek(key string) (pos Pos, found bool, err error) {
-	block := sort.Search(len(s.Blocks), func(i int) bool { return s.Blocks[i].LastKey >= key })
+	block := s.blockOf(key)
 	if block == len(s.Blocks) {
 		return s.End(), false, nil
 	}

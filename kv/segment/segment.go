@@ -40,10 +40,8 @@ type Meta struct {
 	// Columns are those in the file, in its order.
 	Columns []schema.Column
 	// Key lists the columns that make up the key. If it is empty, the file has a key column.
-	Key    []schema.ColumnID
-	Blocks []Block
-	// Filter is a Bloom filter of the keys. It is left out where a search is as quick.
-	Filter    []byte
+	Key       []schema.ColumnID
+	Blocks    []Block
 	Checksums []uint32
 }
 
@@ -52,6 +50,8 @@ type Block struct {
 	Rows              int
 	FirstKey, LastKey string
 	Chunks            []Chunk
+	// A Bloom filter of its keys lies in the file, where no Parquet reader looks. It is left out where a search is as quick.
+	FilterOffset, FilterBytes int64
 }
 
 // A Chunk describes one column of one block.
@@ -85,7 +85,7 @@ type Segment struct {
 
 	fs    vfs.FS
 	cache *Cache
-	slots []slot // For each block: one per column, and one for its keys.
+	slots []slot // For each block: one per column, and then those that are derived.
 	// intKey is the position of the key's column if the key is one integer, and otherwise -1.
 	intKey int
 
@@ -97,26 +97,44 @@ type Segment struct {
 func Open(fs vfs.FS, cache *Cache, path string, meta *Meta) *Segment {
 	return &Segment{
 		Meta: meta, Path: path, fs: fs, cache: cache,
-		slots: make([]slot, len(meta.Blocks)*(len(meta.Columns)+1)), intKey: meta.intKeyColumn(),
+		slots: make([]slot, len(meta.Blocks)*(len(meta.Columns)+derived)), intKey: meta.intKeyColumn(),
 	}
 }
 
 // Column returns the decoded values of one block, for a position in s.Columns.
 func (s *Segment) Column(block, column int) (*Column, error) {
-	slot := &s.slots[block*(len(s.Columns)+1)+column]
+	slot := s.slot(block, column)
 	if c := slot.get(); c != nil {
 		return c, nil
 	}
-	return s.cache.load(slot, func() (*Column, error) {
-		if column == len(s.Columns) {
+	return s.cache.load(slot, func() (c *Column, err error) {
+		switch column - len(s.Columns) {
+		case joinedKeys:
 			return s.buildKeys(block)
+		case keyIndex:
+			return s.buildIndex(block)
+		case keyFilter:
+			c, err = s.readFilter(block)
+		default:
+			c, err = s.decode(block, column)
 		}
-		c, err := s.decode(block, column)
 		if err != nil {
 			return nil, &DamagedError{s.Path, err}
 		}
 		return c, nil
 	})
+}
+
+// What the cache holds of a block besides its columns.
+const (
+	joinedKeys = iota
+	keyIndex
+	keyFilter
+	derived
+)
+
+func (s *Segment) slot(block, column int) *slot {
+	return &s.slots[block*(len(s.Columns)+derived)+column]
 }
 
 // Evict drops the segment's columns from the cache.
@@ -134,6 +152,12 @@ func (s *Segment) parquetFile() (_ *parquet.File, err error) {
 
 // Locate returns the position in s.Columns of the column with this id, if the file has it.
 func (s *Segment) Locate(id schema.ColumnID) (column int, ok bool) {
+	// Unless some have been dropped, a table's columns count from 1, and the system's come last.
+	for _, guess := range [...]int{int(id) - 1, len(s.Columns) - 1 - int(s.Columns[len(s.Columns)-1].ID-id)} {
+		if uint(guess) < uint(len(s.Columns)) && s.Columns[guess].ID == id {
+			return guess, true
+		}
+	}
 	column = sort.Search(len(s.Columns), func(i int) bool { return s.Columns[i].ID >= id })
 	return column, column < len(s.Columns) && s.Columns[column].ID == id
 }

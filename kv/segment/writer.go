@@ -1,6 +1,8 @@
 package segment
 
 import (
+	"bytes"
+	"encoding/binary"
 	"io"
 	"runtime"
 	"slices"
@@ -21,9 +23,10 @@ const maxBlockBytes = 64 << 20
 // A Writer makes one segment.
 type Writer struct {
 	meta    *Meta
-	out     io.Writer
+	out     struct{ io.Writer } // Finish redirects it.
 	parquet *parquet.GenericWriter[any]
 	filter  pebble.FilterWriter
+	filters []byte
 
 	block        *vector.Batch // The stored columns, then the key.
 	blockBytes   int
@@ -37,10 +40,9 @@ func NewWriter(out io.Writer, table *schema.Table, blockRows int) *Writer {
 	if len(table.Key) > 0 {
 		meta.Columns = withKey[:len(withKey)-1]
 	}
-	return &Writer{
-		meta: meta, out: summingWriter{out, meta}, filter: keyFilter.NewWriter(pebble.TableFilter),
-		block: vector.NewBatch(schema.Kinds(withKey)), maxBlockRows: blockRows,
-	}
+	w := &Writer{meta: meta, filter: filterPolicy.NewWriter(pebble.TableFilter), block: vector.NewBatch(schema.Kinds(withKey)), maxBlockRows: blockRows}
+	w.out.Writer = summingWriter{out, meta}
+	return w
 }
 
 // Rows is the number of rows added so far.
@@ -83,10 +85,20 @@ func (w *Writer) Finish() (*Meta, error) {
 			return nil, err
 		}
 	}
-	if w.meta.intKeyColumn() < 0 || slices.ContainsFunc(w.meta.Blocks, func(b Block) bool { return !b.dense() }) {
-		w.meta.Filter = w.filter.Finish(nil)
+	// The filters go just before Parquet's footer, whose length is in the eight last bytes. No offset points past there.
+	var tail bytes.Buffer
+	file := w.out.Writer
+	w.out.Writer = &tail
+	if err := w.parquet.Close(); err != nil {
+		return nil, err
 	}
-	return w.meta, w.parquet.Close()
+	footer := 8 + int(binary.LittleEndian.Uint32(tail.Bytes()[tail.Len()-8:]))
+	before := tail.Next(tail.Len() - footer)
+	for i := range w.meta.Blocks {
+		w.meta.Blocks[i].FilterOffset += w.meta.Bytes + int64(len(before))
+	}
+	_, err := file.Write(slices.Concat(before, w.filters, tail.Bytes()))
+	return w.meta, err
 }
 
 // start waits for the first block, whose values decide the encodings.
@@ -107,7 +119,7 @@ func (w *Writer) start() {
 			options = append(options, parquet.SkipPageBounds(column.Name))
 		}
 	}
-	w.parquet = parquet.NewGenericWriter[any](w.out, append(options, parquet.NewSchema("table", root))...)
+	w.parquet = parquet.NewGenericWriter[any](&w.out, append(options, parquet.NewSchema("table", root))...)
 }
 
 func (w *Writer) flushBlock() error {
@@ -127,8 +139,13 @@ func (w *Writer) flushBlock() error {
 			return err
 		})
 	}
-	for _, key := range keys {
-		w.filter.AddKey(codec.Bytes(key))
+	if w.meta.intKeyColumn() < 0 || !block.dense() {
+		for _, key := range keys {
+			w.filter.AddKey(codec.Bytes(key))
+		}
+		start := len(w.filters)
+		w.filters = w.filter.Finish(w.filters)
+		block.FilterOffset, block.FilterBytes = int64(start), int64(len(w.filters)-start)
 	}
 	if err := group.Wait(); err != nil {
 		return err

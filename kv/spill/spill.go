@@ -106,7 +106,7 @@ func appendColumn(dst []byte, v *vector.Vector) []byte {
 	}
 	for i := range v.Len() {
 		if !v.IsNull(i) {
-			dst = codec.AppendValue(dst, v.Kind, v.Get(i))
+			dst = codec.AppendRow(dst, v, i)
 		}
 	}
 	return dst
@@ -133,9 +133,7 @@ func readColumn(src string, v *vector.Vector, rows int) (rest string) {
 	}
 	for i := range rows {
 		if !v.IsNull(i) {
-			var value vector.Datum
-			value, src = codec.ReadValue(src, v.Kind)
-			v.Set(i, value)
+			src = codec.ReadRow(src, v, i)
 		}
 	}
 	return src

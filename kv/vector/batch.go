@@ -81,6 +81,16 @@ func (b *Batch) CopyRange(src *Batch, from, to int) {
 	b.AppendRange(src, from, to)
 }
 
+// Extend adds n rows that are neither NULL nor coded, for the caller to fill, and returns the first.
+func (b *Batch) Extend(n int) (first int) {
+	for _, col := range b.Cols {
+		col.Flatten()
+		col.extend(n)
+	}
+	b.Rows += n
+	return b.Rows - n
+}
+
 // AppendRow adds one row.
 func (b *Batch) AppendRow(row []Datum) {
 	for i, col := range b.Cols {
