@@ -41,7 +41,7 @@ type Options struct {
 	Store kv.Options
 	// BatchRows, Workers and ParallelRows are as in operator.Config.
 	BatchRows, Workers, ParallelRows int
-	// MemoryBytes, unless zero, is divided between the cache of columns and the rows that statements hold.
+	// MemoryBytes, unless zero, is divided between the cache of columns, the rows that statements hold, and writes.
 	MemoryBytes int64
 	// SpillBytes is how much of that statements hold before they spill to disk. By default it is half of their share.
 	SpillBytes int64
@@ -49,6 +49,15 @@ type Options struct {
 	Magnification float64
 	// Isolation is the default_transaction_isolation of sessions for which neither the database nor the client sets one.
 	Isolation string
+}
+
+// divideMemory leaves a fifth for hot rows, transactions' writes and the garbage collector.
+func (o *Options) divideMemory() *operator.Budget {
+	const mostHotBytes, mostTxnBytes = 32 << 20, 64 << 20
+	o.Store.CacheBytes = o.MemoryBytes / 10 * 3
+	o.Store.HotBytes = cmp.Or(o.Store.HotBytes, min(o.MemoryBytes/64, mostHotBytes))
+	o.Store.TxnBytes = cmp.Or(o.Store.TxnBytes, int(min(o.MemoryBytes/40, mostTxnBytes)))
+	return &operator.Budget{LimitBytes: o.MemoryBytes / 2, SpillBytes: cmp.Or(o.SpillBytes, o.MemoryBytes/4)}
 }
 
 // An Engine is an open data folder and its sessions.
@@ -87,8 +96,7 @@ func Open(dir string, options Options) (*Engine, error) {
 	options.Magnification = cmp.Or(options.Magnification, 1)
 	var budget *operator.Budget
 	if options.MemoryBytes > 0 {
-		options.Store.CacheBytes, budget = options.MemoryBytes/10*3, &operator.Budget{LimitBytes: options.MemoryBytes / 2}
-		budget.SpillBytes = cmp.Or(options.SpillBytes, budget.LimitBytes/2)
+		budget = options.divideMemory()
 	}
 	store, err := kv.Open(dir, options.Store)
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 const (
 	cachedStatements = 256
 	cachedTextBytes  = 1 << 20
-	longestCached    = cachedTextBytes / 8
+	// A statement counts as its shape, and a quarter of its text.
+	longestShape, longestText = cachedTextBytes / 8, cachedTextBytes
 )
 
 // A planCache holds a session's recent statements by their shapes and the types declared for their parameters.
@@ -29,17 +30,21 @@ type cacheEntry struct {
 	parsed   *parse.Statement
 	literals []parse.Literal
 	lastUsed uint64
+	bytes    int
 }
 
 // recall makes statement that of a text, and reports whether the cache has spared it parsing.
 func (s *Session) recall(statement *Statement, text string, declared []*types.Type) bool {
 	*statement = Statement{text: text, Params: declared, key: statement.key[:0], literals: statement.literals[:0]}
-	if len(text) > longestCached {
+	if len(text) > longestText {
 		return false
 	}
 	c := &s.plans
 	shape := parse.Shape{Key: statement.key, Literals: statement.literals}
 	shape.Scan(text)
+	if len(shape.Key) > longestShape {
+		return false
+	}
 	for _, t := range declared {
 		shape.Key = binary.BigEndian.AppendUint32(append(shape.Key, 0, 0), uint32(t.OID))
 	}
@@ -69,9 +74,11 @@ func (c *planCache) remember(statement *Statement, entry cacheEntry) {
 	if c.entries == nil {
 		c.entries = map[string]*cacheEntry{}
 	}
-	if c.entries[string(key)] == nil {
-		c.bytes += len(key)
+	if old := c.entries[string(key)]; old != nil {
+		c.bytes -= old.bytes
 	}
+	entry.bytes = len(key) + len(statement.text)/4
+	c.bytes += entry.bytes
 	c.clock++
 	entry.command, entry.lastUsed = statement.command, c.clock
 	c.entries[string(key)] = &entry
@@ -82,7 +89,7 @@ func (c *planCache) remember(statement *Statement, entry cacheEntry) {
 				oldest, used = key, entry.lastUsed
 			}
 		}
+		c.bytes -= c.entries[oldest].bytes
 		delete(c.entries, oldest)
-		c.bytes -= len(oldest)
 	}
 }

@@ -1,10 +1,10 @@
 package kv
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
-	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/lock"
 	"github.com/tarn/tarn/kv/radix"
 	"github.com/tarn/tarn/kv/schema"
@@ -34,42 +34,95 @@ func (w *Writer) flushRun(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if keysStay {
-		r.puts, err = w.writeNewRows(order)
-	} else if w.after != nil {
-		err = w.addNewKeys(ctx, r, killed)
+	if w.after == nil {
+		t.addRun(w.id, r)
+		return nil
+	}
+	added := &newRows{rows: w.after, order: order}
+	w.writeNewRows(added, keysStay)
+	return w.finishRun(ctx, r, added, killed)
+}
+
+// newRows are those of a run, on their way to its file.
+type newRows struct {
+	rows  *vector.Batch
+	order []int32
+	// keys are in order. They are nil if they are just those that the run kills.
+	keys []string
+	file *part
+	err  error
+}
+
+// writeNewRows touches nothing of the transaction's, so it may run beside it.
+func (w *Writer) writeNewRows(n *newRows, keysStay bool) {
+	if !keysStay {
+		n.keys, n.order = radix.Keys(w.keys(n.rows))
+	}
+	for i := 1; i < len(n.keys) && w.schema.Contended; i++ {
+		if n.keys[i] == n.keys[i-1] {
+			n.err = duplicateKey(n.rows, int(n.order[i]))
+			return
+		}
+	}
+	if !w.schema.Index && !w.KeepVersions {
+		for _, id := range []schema.ColumnID{schema.Version, schema.UpdatedAt} {
+			n.rows.Cols[len(w.schema.Columns)+int(id-schema.RowID)].Fill(vector.Null, n.rows.Rows)
+		}
+	}
+	n.file, n.err = w.txn.store.writePart(w.id, w.schema, &vector.Batch{Cols: n.rows.Cols[:w.keyColumn+1], Rows: n.rows.Rows}, n.order)
+}
+
+// FlushAhead is Flush in the middle of a statement. Rows that are only inserted are written while it goes on, and are
+// checked at the next flush.
+func (w *Writer) FlushAhead(ctx context.Context) error {
+	if w.before != nil || w.parked != nil || w.rows < w.txn.store.options.BulkRows || w.txn.stale {
+		return w.Flush(ctx)
+	}
+	spare := vector.NewBatch(w.after.Kinds())
+	if w.ahead != nil {
+		spare = w.ahead.rows
+	}
+	if err := w.catchUp(ctx); err != nil {
+		return err
+	}
+	n := &newRows{rows: w.after}
+	w.ahead, w.after, w.bulk = n, spare, true
+	w.clear()
+	w.writing.Go(func() { w.writeNewRows(n, false) })
+	return nil
+}
+
+// catchUp finishes the run that was written ahead, if there is one.
+func (w *Writer) catchUp(ctx context.Context) error {
+	n := w.ahead
+	if w.ahead = nil; n == nil {
+		return nil
+	}
+	w.writing.Wait()
+	n.err = cmp.Or(n.err, w.txn.spill(w.id))
+	return w.finishRun(ctx, new(run), n, nil)
+}
+
+// finishRun gives a run its new rows, and the transaction the run.
+func (w *Writer) finishRun(ctx context.Context, r *run, n *newRows, killed []string) (err error) {
+	if r.puts, err = n.file, n.err; r.puts != nil {
+		w.txn.files = append(w.txn.files, r.puts)
+	}
+	if err == nil && n.keys != nil {
+		err = w.addNewKeys(ctx, r, n, killed)
 	}
 	if err == nil {
-		t.addRun(w.id, r)
+		w.txn.addRun(w.id, r)
 	}
 	return err
 }
 
-func (w *Writer) writeNewRows(order []int32) (*part, error) {
-	if !w.schema.Index && !w.KeepVersions {
-		for _, id := range []schema.ColumnID{schema.Version, schema.UpdatedAt} {
-			w.after.Cols[len(w.schema.Columns)+int(id-schema.RowID)].Fill(vector.Null, w.rows)
-		}
-	}
-	return w.txn.writePart(w.id, w.schema, &vector.Batch{Cols: w.after.Cols[:w.keyColumn+1], Rows: w.rows}, order)
-}
-
-// addNewKeys gives a run its new rows, when their keys are not just those that it has killed.
-func (w *Writer) addNewKeys(ctx context.Context, r *run, killed []string) (err error) {
-	added, order := radix.Keys(w.keys(w.after))
-	for i := 1; i < len(added); i++ {
-		if added[i] == added[i-1] {
-			return duplicateKey(w.after, int(order[i]))
-		}
-	}
-	if r.puts, err = w.writeNewRows(order); err != nil {
-		return err
-	}
+func (w *Writer) addNewKeys(ctx context.Context, r *run, n *newRows, killed []string) (err error) {
 	var vacated []string
 	if w.schema.Contended {
-		vacated, err = w.reserveAll(ctx, r.puts, added, order, killed)
+		vacated, err = w.reserveAll(ctx, n, killed)
 	} else if w.mayRepeatEntries() {
-		vacated = added
+		vacated = n.keys
 	}
 	if err == nil && len(vacated) > 0 {
 		// The snapshot still shows rows under these keys, so the run must hide them too.
@@ -80,8 +133,8 @@ func (w *Writer) addNewKeys(ctx context.Context, r *run, killed []string) (err e
 }
 
 // reserveAll is Reserve for the new keys of a run. Those that the run also kills are free.
-func (w *Writer) reserveAll(ctx context.Context, puts *part, added []string, order []int32, killed []string) (vacated []string, err error) {
-	t := w.txn
+func (w *Writer) reserveAll(ctx context.Context, n *newRows, killed []string) (vacated []string, err error) {
+	t, puts, added := w.txn, n.file, n.keys
 	if err := t.Locks.Claim(ctx, uint64(w.id), puts, added, lock.Write); err != nil {
 		return nil, err
 	}
@@ -98,7 +151,7 @@ func (w *Writer) reserveAll(ctx context.Context, puts *part, added []string, ord
 		case err != nil:
 			return nil, err
 		case state >= Taken:
-			return nil, duplicateKey(w.after, int(order[i]))
+			return nil, duplicateKey(n.rows, int(n.order[i]))
 		case state == Vacated:
 			vacated = append(vacated, key)
 		}
@@ -120,71 +173,4 @@ func (t *Txn) writePart(id TableID, s *schema.Table, rows *vector.Batch, order [
 		t.files = append(t.files, p)
 	}
 	return p, err
-}
-
-// spill moves a table's writes from memory to a run, and trades their row locks for claims.
-func (t *Txn) spill(id TableID) (err error) {
-	o := t.overlays[id]
-	if o == nil || len(o.memory.log) == 0 {
-		return nil
-	}
-	// The last write knows every column that any of the rows can have.
-	s := o.memory.log[len(o.memory.log)-1].Value.newest.Load().schema
-	columns := append(s.Stored(), schema.KeyColumn)
-	decoder := schema.NewDecoder(columns)
-	puts := vector.NewBatch(schema.Kinds(columns))
-	var kills []string
-	for node := range o.memory.rows.Within(codec.Span{}) {
-		w := node.Value.newest.Load()
-		// A row that was inserted and deleted again is killed too, so that its key stays locked.
-		if w != nil && (w.hides || w.row == "") {
-			kills = append(kills, node.Key)
-		}
-		if w != nil && w.row != "" {
-			decoder.Append(puts, node.Key, w.row, schema.Stamp{})
-		}
-	}
-	r := new(run)
-	if len(kills) > 0 {
-		if r.kills, err = t.writeKeys(kills); err != nil {
-			return err
-		}
-	}
-	if puts.Rows > 0 {
-		if r.puts, err = t.writePart(id, s, puts, vector.Sequence(nil, 0, puts.Rows)); err != nil {
-			return err
-		}
-	}
-	t.escalate(id, s, r, &o.memory)
-	t.addRun(id, r)
-	return nil
-}
-
-// escalate trades the row locks of a spilled layer for claims on its run. They are no stronger than the locks were,
-// since others may hold weaker ones on the same rows.
-func (t *Txn) escalate(id TableID, s *schema.Table, r *run, spilled *memoryLayer) {
-	mode := removalLock(s, true)
-	if mode == 0 {
-		return
-	}
-	if r.kills != nil {
-		deleted := func(key string) bool { w := spilled.find(key, newest); return w != nil && w.row == "" }
-		t.Locks.Escalate(uint64(id), []lock.KeySet{deletedKeys{r}}, mode|removalLock(s, false), t.savepointLocks, deleted)
-	}
-	if r.puts != nil {
-		put := func(key string) bool { w := spilled.find(key, newest); return w != nil && w.row != "" }
-		t.Locks.Escalate(uint64(id), []lock.KeySet{r.puts}, mode, t.savepointLocks, put)
-	}
-}
-
-// deletedKeys are those that a run kills and does not put.
-type deletedKeys struct{ run *run }
-
-func (d deletedKeys) Contains(key string) (bool, error) {
-	killed, err := d.run.kills.Contains(key)
-	if !killed || d.run.puts == nil {
-		return killed, err
-	}
-	put, err := d.run.puts.Contains(key)
-	return !put, err
 }

@@ -3,6 +3,7 @@ package kv
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,6 +65,8 @@ func (w *partWriter) finish(err error) (*part, error) {
 	var meta *segment.Meta
 	if err == nil {
 		meta, err = w.Finish()
+	} else {
+		_ = w.Wait() // The first error is the one to report.
 	}
 	if err == nil && w.durable {
 		err = errors.Join(w.file.Sync(), s.syncDir(s.options.FS.PathDir(w.path)))
@@ -84,9 +87,12 @@ func (s *Store) writePart(id TableID, t *schema.Table, rows *vector.Batch, order
 	if err != nil {
 		return nil, err
 	}
-	chunk := vector.NewBatch(rows.Kinds())
+	chunk, shuffled := vector.NewBatch(rows.Kinds()), !slices.IsSorted(order)
 	for from := 0; from < len(order) && err == nil; from += vector.BatchRows {
 		chunk.Gather(rows, order[from:min(from+vector.BatchRows, len(order))])
+		if shuffled {
+			chunk.Detach() // Its strings lie all over memory, and each is read several times.
+		}
 		err = w.Write(chunk)
 	}
 	return w.finish(err)

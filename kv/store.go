@@ -61,7 +61,7 @@ type Options struct {
 	BlockRows, SegmentRows int
 	// BulkRows is the size from which a write goes straight to a segment.
 	BulkRows int
-	// TxnBytes is how much of its writes a transaction keeps in memory.
+	// TxnBytes is how much of its writes a transaction keeps in memory. A big write is cut into runs of twice as much.
 	TxnBytes int
 }
 

@@ -2,6 +2,7 @@ package kv
 
 import (
 	"context"
+	"sync"
 
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/lock"
@@ -25,9 +26,6 @@ func duplicateKey(b *vector.Batch, row int) error {
 	return e
 }
 
-// maxBufferBytes bounds what a Writer gathers before it must be flushed.
-const maxBufferBytes = 128 << 20
-
 // A Writer inserts, updates or deletes rows of one table. It gathers them, and a flush then takes their locks, checks
 // them and writes them: a few to the transaction's memory, many straight to a segment.
 type Writer struct {
@@ -43,6 +41,8 @@ type Writer struct {
 	rows, bytes   int
 	bulk          bool // The statement has already written a run.
 	parked        []*part
+	ahead         *newRows
+	writing       sync.WaitGroup
 	buf           []byte
 }
 
@@ -72,12 +72,17 @@ func (w *Writer) gather(buffer **vector.Batch, rows *vector.Batch) {
 
 // Full reports whether the caller should flush before adding more.
 func (w *Writer) Full() bool {
-	return w.rows >= w.txn.store.options.SegmentRows || w.bytes >= maxBufferBytes
+	return w.rows >= w.txn.store.options.SegmentRows || w.bytes >= 2*w.txn.store.options.TxnBytes
 }
 
 // Reset forgets what has been gathered, at the end of a statement.
 func (w *Writer) Reset() {
-	w.bulk, w.parked = false, nil
+	if w.ahead != nil {
+		if w.writing.Wait(); w.ahead.file != nil {
+			w.txn.store.removeParts([]*part{w.ahead.file})
+		}
+	}
+	w.bulk, w.parked, w.ahead = false, nil, nil
 	w.clear()
 }
 
@@ -105,8 +110,8 @@ func (w *Writer) Flush(ctx context.Context) error {
 func (w *Writer) flush(ctx context.Context) error {
 	defer w.clear()
 	t := w.txn
-	if w.rows == 0 || t.stale && w.schema.Index {
-		return nil
+	if err := w.catchUp(ctx); err != nil || w.rows == 0 || t.stale && w.schema.Index {
+		return err
 	}
 	if w.bulk = w.bulk || w.KeepVersions || w.rows >= t.store.options.BulkRows || w.bytes >= t.store.options.TxnBytes; w.bulk {
 		return w.flushRun(ctx)

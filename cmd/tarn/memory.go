@@ -23,9 +23,13 @@ func limitMemory(size string) (int64, error) {
 		return 0, fmt.Errorf("--memory must be at least %s", humanize.Bytes(leastMemoryBytes))
 	}
 	limit := int64(min(bytes, math.MaxInt64))
+	ballast = make([]byte, min(limit/64, 64<<20))
 	debug.SetMemoryLimit(limit)
 	debug.SetGCPercent(heapGrowthPercent)
 	return limit, nil
 }
 
 const leastMemoryBytes = 128_000_000
+
+// ballast keeps the collector from running every few megabytes while the heap is small. Never touched, it takes no memory.
+var ballast []byte //nolint:unused // Being there is its use.

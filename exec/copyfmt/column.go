@@ -97,10 +97,11 @@ func (c *column) parse(env *types.Env, row int, text string) error {
 			}
 		}
 	}
+	if c.out.Kind != vector.Bytes && c.Typmod < 0 {
+		return c.Type.ParseRow(env, text, c.out, row)
+	}
 	entry, found := c.recent.find(text)
 	switch {
-	case found && c.out.Kind == vector.Int:
-		c.out.Ints[row] = entry.value.Int
 	case found && c.out.Kind == vector.Bytes:
 		c.strs[row] = entry.value.Str
 	case found:

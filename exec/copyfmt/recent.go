@@ -8,7 +8,7 @@ import (
 	"github.com/tarn/tarn/sql/types"
 )
 
-// recentValues remembers what a column's short texts have meant. Dates, codes and flags repeat, and finding one again
+// recentValues remembers what a column's short texts have meant. Codes and flags repeat, and finding one again
 // takes a fifth of the time of reading it.
 type recentValues struct {
 	entries []recentValue // Nil until the column has proved long, and again once it has proved not to repeat.

@@ -1,6 +1,10 @@
 package hashtable
 
-import "github.com/zeebo/xxh3"
+import (
+	"github.com/zeebo/xxh3"
+
+	"github.com/tarn/tarn/kv/vector"
+)
 
 // A stringMap gives strings the ids of a column. Its slots hold part of each hash, so it grows without reading a
 // string, and reads one only to confirm a match.
@@ -28,7 +32,7 @@ func (c *column) numberStrings(strs []string, ids []int32, insert bool) {
 	for from := 0; from < len(ids); from += touchedRows {
 		to := min(from+touchedRows, len(ids))
 		strs, ids := strs[from:to], ids[from:to]
-		touchStrings(strs)
+		vector.Touch(strs)
 		for i, s := range strs {
 			ids[i] = int32(xxh3.HashString(s))
 		}

@@ -18,16 +18,6 @@ func (m *intMap) touch(keys []int64) (sum int32) {
 }
 
 //go:noinline
-func touchStrings(strs []string) (sum byte) {
-	for _, s := range strs {
-		if s != "" {
-			sum += s[0] + s[len(s)-1]
-		}
-	}
-	return sum
-}
-
-//go:noinline
 func (m *stringMap) touchSlots(hashes []int32) (sum uint32) {
 	for _, hash := range hashes {
 		sum += m.slots[int(hash)&(len(m.slots)-1)].entry
@@ -42,5 +32,5 @@ func (m *stringMap) touchEntries(hashes []int32) {
 		slot := m.slots[int(hashes[i])&(len(m.slots)-1)]
 		strs[i] = m.entries[(max(slot.entry, 1)-1)*uint32(vector.BoolInt(slot.hash == uint32(hashes[i])))].text
 	}
-	touchStrings(strs[:len(hashes)])
+	vector.Touch(strs[:len(hashes)])
 }

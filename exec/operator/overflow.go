@@ -66,7 +66,8 @@ func (p *Program) toKeep(rows, buf *vector.Batch) *vector.Batch {
 	if !p.Store.MemoryIsShort() {
 		return rows
 	}
-	buf.Detach(rows)
+	buf.CopyRange(rows, 0, rows.Rows)
+	buf.Detach()
 	return buf
 }
 
@@ -153,8 +154,8 @@ func (d *divider) hand(part int) (err error) {
 	if memory == nil || memory.Crowded() {
 		c, err = d.of.spill(rows)
 	} else {
-		if d.chunks[part] = vector.NewBatch(rows.Kinds()); d.of.toKeep(rows, d.chunks[part]) != rows {
-			c.rows, d.chunks[part] = d.chunks[part], rows
+		if d.chunks[part] = vector.NewBatch(rows.Kinds()); d.of.Store.MemoryIsShort() {
+			rows.Detach()
 		}
 		err = memory.grow(c.rows.Size())
 	}

@@ -138,14 +138,14 @@ func (f *sortFeed) spillRun() error {
 }
 
 func (s *sorter) addBlock(written chunk, rows *vector.Batch) {
-	first, own := vector.NewBatch(rows.Kinds()), vector.NewBatch(rows.Kinds())
+	first := vector.NewBatch(rows.Kinds())
 	first.CopyRange(rows, 0, 1)
-	own.Detach(first)
+	first.Detach()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.blocks = append(s.blocks, written); s.firsts == nil {
-		s.firsts = own
+		s.firsts = first
 	} else {
-		s.firsts.Append(own)
+		s.firsts.Append(first)
 	}
 }

@@ -217,17 +217,17 @@ func (w *Writer) WriteIndexes(before, after *vector.Batch) error {
 		full = full || slices.ContainsFunc(index.writers[:], (*kv.Writer).Full)
 	}
 	if full {
-		return w.flush(w.followsRemovals)
+		return w.flush(false)
 	}
 	return nil
 }
 
 // Flush writes all the changes so far.
-func (w *Writer) Flush() error { return w.flush(false) }
+func (w *Writer) Flush() error { return w.flush(true) }
 
-// flush empties the buffers. With park set, new keys that another row may still have are left for Flush.
-func (w *Writer) flush(park bool) error {
-	if err := w.flushTo(w.table, park && w.primary != nil); err != nil {
+// flush empties the buffers.
+func (w *Writer) flush(final bool) error {
+	if err := w.flushTo(w.table, final, w.primary != nil); err != nil {
 		if duplicate, ok := errors.AsType[*kv.DuplicateKeyError](err); ok {
 			key := w.target.Keys[0]
 			var values []vector.Datum
@@ -240,7 +240,7 @@ func (w *Writer) flush(park bool) error {
 	}
 	for _, index := range w.indexes {
 		for _, writer := range index.writers {
-			if err := w.flushTo(writer, park && (w.primary != nil || index.key.Index.Unique)); err != nil {
+			if err := w.flushTo(writer, final, w.primary != nil || index.key.Index.Unique); err != nil {
 				if duplicate, ok := errors.AsType[*kv.DuplicateKeyError](err); ok {
 					last := len(duplicate.Row) - 1
 					return w.locate(w.uniqueViolation(index.key, duplicate.Row[entryColumns:last]), duplicate.Row[last].Int)
@@ -252,11 +252,15 @@ func (w *Writer) flush(park bool) error {
 	return nil
 }
 
-func (w *Writer) flushTo(writer *kv.Writer, park bool) error {
-	if park {
+// flushTo leaves new keys that another row may still have for the final flush.
+func (w *Writer) flushTo(writer *kv.Writer, final, keysMayClash bool) error {
+	switch {
+	case final || w.followsRemovals && !keysMayClash:
+		return writer.Flush(w.frame.Ctx)
+	case w.followsRemovals:
 		return writer.Park(w.frame.Ctx)
 	}
-	return writer.Flush(w.frame.Ctx)
+	return writer.FlushAhead(w.frame.Ctx)
 }
 
 func (w *Writer) uniqueViolation(key *plan.Key, values []vector.Datum) *pgerror.Error {

@@ -23,7 +23,10 @@ type Node[V any] struct {
 type Tree[V any] struct {
 	root  atomic.Pointer[page[V]]
 	index atomic.Pointer[index[V]]
-	nodes int
+	// Most keys rise: they come after the last, and go into its leaf.
+	last     atomic.Pointer[Node[V]]
+	lastLeaf *page[V]
+	nodes    int
 }
 
 const pageItems = 16
@@ -60,13 +63,12 @@ func (p *page[V]) rank(key string, n int, orEqual bool) int {
 
 // Find returns the node with this key, or nil.
 func (t *Tree[V]) Find(key string) *Node[V] {
-	if x := t.index.Load(); x != nil {
+	if last := t.last.Load(); last == nil || key > last.Key {
+		return nil
+	} else if x := t.index.Load(); x != nil {
 		return x.find(key)
 	}
 	p := t.root.Load()
-	if p == nil {
-		return nil
-	}
 	for p.children != nil {
 		p = p.children[p.rank(key, int(p.count.Load()), true)].Load()
 	}

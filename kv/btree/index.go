@@ -18,7 +18,7 @@ type slot[V any] struct {
 }
 
 // indexedNodes is the size from which a tree has an index.
-const indexedNodes = 64
+const indexedNodes = 1024
 
 var seed = maphash.MakeSeed()
 

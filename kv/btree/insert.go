@@ -10,7 +10,19 @@ func (t *Tree[V]) Insert(key string) *Node[V] {
 	if n := t.Find(key); n != nil {
 		return n
 	}
-	n, root := &Node[V]{Key: key}, t.root.Load()
+	n, last := &Node[V]{Key: key}, t.last.Load()
+	rising := last == nil || key > last.Key
+	if !rising || t.lastLeaf == nil || !t.lastLeaf.append(n) {
+		t.descend(n)
+	}
+	if t.note(n); rising {
+		t.last.Store(n)
+	}
+	return n
+}
+
+func (t *Tree[V]) descend(n *Node[V]) {
+	root := t.root.Load()
 	if root == nil {
 		root = new(page[V])
 	}
@@ -19,8 +31,19 @@ func (t *Tree[V]) Insert(key string) *Node[V] {
 		root = newPage([]*Node[V]{first}, []*page[V]{root, right}, fences[V]{})
 	}
 	t.root.Store(root)
-	t.note(n)
-	return n
+	for t.lastLeaf = root; t.lastLeaf.children != nil; {
+		t.lastLeaf = t.lastLeaf.children[t.lastLeaf.count.Load()].Load()
+	}
+}
+
+// append gives a leaf a last item, if it has room.
+func (p *page[V]) append(n *Node[V]) bool {
+	at := p.count.Load()
+	if at < pageItems {
+		p.hints[at], p.items[at] = p.hint(n.Key), n
+		p.count.Store(at + 1)
+	}
+	return at < pageItems
 }
 
 // fences are the first key of a page and that of the page after it. One that is nil is open.
@@ -49,8 +72,7 @@ func (p *page[V]) insert(n *Node[V], within fences[V]) (left *page[V], first *No
 	case count == pageItems:
 		return p.split(at, n, left, right, within)
 	case at == count && p.children == nil:
-		p.hints[at], p.items[at] = p.hint(n.Key), n
-		p.count.Add(1)
+		p.append(n)
 		return p, nil, nil
 	}
 	larger := &page[V]{shared: p.shared, hints: p.hints, items: p.items}

@@ -95,7 +95,11 @@ func (s *Sorter) refine(entries, spare []entry, at place) {
 // refineTies refines each run of entries whose words, loaded at a place, are equal.
 func (s *Sorter) refineTies(entries, spare []entry, at place) {
 	w := &s.words[at.word]
-	for from, to := 0, 1; from < len(entries); from, to = to, to+1 {
+	for from, to, touched := 0, 1, 0; from < len(entries); from, to = to, to+1 {
+		if from >= touched && len(s.rows) >= sharedRows && len(entries) > insertionRows {
+			touched = min(from+touchedRows, len(entries))
+			s.touchTies(entries[from:touched], at)
+		}
 		for to < len(entries) && entries[to].word == entries[from].word {
 			to++
 		}
@@ -119,4 +123,19 @@ func (s *Sorter) shareTies(entries, spare []entry, at place) {
 	}
 	starts = append(starts, len(entries))
 	share(len(starts)-1, func(i int) { s.refineTies(entries[starts[i]:starts[i+1]], spare[starts[i]:starts[i+1]], at) })
+}
+
+// touchTies has the processor fetch at once what refining some short runs will load.
+func (s *Sorter) touchTies(entries []entry, at place) {
+	var buf [touchedRows]entry
+	n := int64(0)
+	for i := 1; i < len(entries); i++ {
+		buf[n] = entries[i-1]
+		n += vector.BoolInt(entries[i-1].word == entries[i].word) | vector.BoolInt(i > 1 && entries[i-2].word == entries[i-1].word)
+	}
+	if w := &s.words[at.word]; n > 0 && w.goesOn(buf[0].word) {
+		w.text.touch(buf[:n], at.offset)
+	} else if at.word+1 < len(s.words) {
+		s.words[at.word+1].fill(buf[:n], 0)
+	}
 }

@@ -177,6 +177,7 @@ func (f *field) commonBytes(entries []entry, offset int) int {
 func (f *field) commonWith(row int32, entries []entry, offset int) int {
 	prefix := f.rest(row, offset)
 	for i := 0; i < len(entries) && prefix != ""; i++ {
+		f.touchAhead(entries, i, offset)
 		s := f.rest(entries[i].row, offset)
 		if prefix = prefix[:min(len(prefix), len(s))]; s[:len(prefix)] != prefix {
 			n := 0
@@ -191,8 +192,27 @@ func (f *field) commonWith(row int32, entries []entry, offset int) int {
 
 func (f *field) fillText(entries []entry, offset int) {
 	for i := range entries {
+		f.touchAhead(entries, i, offset)
 		rest := f.rest(entries[i].row, offset)
 		head := uint64(codec.IntOfKey(rest)) ^ 1<<63
 		entries[i].word = (head&^0xff | uint64(min(len(rest), wordBytes+1))) ^ f.flip
 	}
+}
+
+const touchedRows = 64
+
+// touchAhead is for a loop over entries. A short run has been touched with its neighbours.
+func (f *field) touchAhead(entries []entry, i, offset int) {
+	if i%touchedRows == 0 && len(entries) > insertionRows {
+		f.touch(entries[i:], offset)
+	}
+}
+
+func (f *field) touch(entries []entry, offset int) {
+	var strs [touchedRows]string
+	entries = entries[:min(len(entries), touchedRows)]
+	for i, e := range entries {
+		strs[i] = f.rest(e.row, offset)
+	}
+	vector.Touch(strs[:len(entries)])
 }

@@ -48,14 +48,17 @@ func (s *Segment) MayAdmit(block, column int, b *Bound) bool {
 const maxBoundBytes = 48
 
 // summarize counts the NULLs of v and finds its bounds. It sees the values as they are, before Parquet's types do.
-func summarize(v *vector.Vector) (chunk Chunk) {
+func summarize(v *vector.Vector, unbounded bool) (chunk Chunk) {
 	for _, null := range v.Nulls {
 		chunk.Nulls += int(vector.BoolInt(null))
 	}
-	if chunk.Nulls == v.Len() {
+	if chunk.Nulls == v.Len() || unbounded {
 		return chunk
 	}
 	least, greatest := extremes(v)
+	if _, scaled := v.Scaled(); scaled || v.Kind == vector.Int {
+		chunk.Packable, chunk.Least, chunk.Greatest = true, v.Ints[least], v.Ints[greatest]
+	}
 	chunk.Min = string(codec.AppendKey(nil, v.Kind, v.Get(least)))
 	chunk.Max = string(codec.AppendKey(nil, v.Kind, v.Get(greatest)))
 	if len(chunk.Min) > maxBoundBytes {

@@ -31,8 +31,8 @@ type chunkWriter struct {
 	misfits []int
 }
 
-func writeChunk(out *parquet.ColumnWriter, index int, t vector.Type, v *vector.Vector) (Chunk, error) {
-	w := chunkWriter{Chunk: summarize(v), t: t, v: v, values: make([]parquet.Value, min(v.Len(), vector.BatchRows))}
+func writeChunk(out *parquet.ColumnWriter, index int, t vector.Type, v *vector.Vector, summary Chunk) (Chunk, error) {
+	w := chunkWriter{Chunk: summary, t: t, v: v, values: make([]parquet.Value, min(v.Len(), vector.BatchRows))}
 	present, absent := parquet.ZeroValue(parquetType(t).Type().Kind()).Level(0, 1, index), parquet.NullValue().Level(0, 0, index)
 	if w.Nulls == v.Len() {
 		present = absent
@@ -49,6 +49,9 @@ func writeChunk(out *parquet.ColumnWriter, index int, t vector.Type, v *vector.V
 			return w.Chunk, err
 		}
 	}
+	scale, scaled := v.Scaled()
+	epoch := epochOf(t.Logical)
+	w.Packable = w.Packable && w.Exceptions == nil && (v.Kind == vector.Int && epoch.onlyShifts(w.Least, w.Greatest) || scaled && scale == t.Scale && formOf(t) <= numericInt64)
 	return w.Chunk, out.Flush()
 }
 

@@ -42,7 +42,12 @@ func (c *Column) setInts(values []int64) {
 	for _, v := range values {
 		lo, hi = min(lo, v), max(hi, v)
 	}
-	c.min, c.max, c.ints = lo, hi, pack(values, lo, hi)
+	c.makeInts(lo, hi, len(values)).append64(values, 0)
+}
+
+func (c *Column) makeInts(lo, hi int64, rows int) packed {
+	c.min, c.max, c.ints = lo, hi, newPacked(lo, hi, rows)
+	return c.ints
 }
 
 func (c *Column) isNull(row int) bool { return len(c.nulls) != 0 && c.nulls[row] }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/parquet-go/parquet-go"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/tarn/tarn/kv/codec"
 	"github.com/tarn/tarn/kv/decimal"
+	"github.com/tarn/tarn/kv/radix"
 	"github.com/tarn/tarn/kv/schema"
 	"github.com/tarn/tarn/kv/vector"
 )
@@ -27,6 +27,9 @@ type pageValues struct {
 	text    []byte
 	offsets []uint32
 	coded   bool
+	// packed, if set, takes the integers at once. They are too high by shift.
+	packed packed
+	shift  int64
 }
 
 // A scratch is the memory that decoding needs only until it returns.
@@ -58,10 +61,15 @@ func (s *Segment) decode(block, column int) (*Column, error) {
 	if place.Type == format.ByteArray && place.DictionaryPageOffset == 0 && s.Columns[column].ID != schema.Key {
 		values.text, values.offsets = make([]byte, 0, place.TotalUncompressedSize), make([]uint32, 1, values.rows+1)
 	}
+	t, chunk := s.Columns[column].Type, &s.Blocks[block].Chunks[column]
+	c := &Column{kind: t.Logical.Kind(), scale: t.Scale}
+	if chunk.Packable {
+		values.packed, values.shift = c.makeInts(chunk.Least, chunk.Greatest, values.rows), epochOf(t.Logical).shift
+	}
 	if err := errors.Join(values.readAll(pages), pages.Close()); err != nil {
 		return nil, err
 	}
-	return values.column(s.Columns[column].Type, s.Blocks[block].Chunks[column].Exceptions)
+	return c, values.fill(c, t, chunk.Exceptions)
 }
 
 func (p *pageValues) readAll(pages parquet.Pages) error {
@@ -93,6 +101,13 @@ func (p *pageValues) readAll(pages parquet.Pages) error {
 // add copies n values out of a page's buffer.
 func (p *pageValues) add(values encoding.Values, n int) {
 	if n == 0 {
+		return
+	}
+	if p.packed != nil && values.Kind() == encoding.Int32 {
+		p.packed.append32(values.Int32()[:n], p.shift)
+		return
+	} else if p.packed != nil && values.Kind() == encoding.Int64 {
+		p.packed.append64(values.Int64()[:n], p.shift)
 		return
 	}
 	switch values.Kind() {
@@ -153,15 +168,18 @@ func spread[T any](values []T, nulls []bool) []T {
 
 func (p *pageValues) stringAt(i int) string { return codec.String(p.text[p.offsets[i]:p.offsets[i+1]]) }
 
-func (p *pageValues) column(t vector.Type, exceptions []Exception) (*Column, error) {
-	c := &Column{kind: t.Logical.Kind(), nulls: p.nulls}
-	if c.kind == vector.Bytes {
+func (p *pageValues) fill(c *Column, t vector.Type, exceptions []Exception) error {
+	if c.nulls = p.nulls; c.kind == vector.Bytes {
 		p.setStrings(c)
-		return c, nil
+		return nil
+	} else if p.packed != nil {
+		p.packed.append64(p.ints, 0) // Booleans come this way.
+		p.packed.spread(p.nulls)
+		return nil
 	}
 	v, err := p.vector(t)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	v.Nulls = p.nulls
 	for _, e := range exceptions {
@@ -177,7 +195,7 @@ func (p *pageValues) column(t vector.Type, exceptions []Exception) (*Column, err
 	} else {
 		c.plain, v.Ints = v, nil
 	}
-	return c, nil
+	return nil
 }
 
 // vector converts numbers from their Parquet form.
@@ -233,15 +251,19 @@ func (p *pageValues) setStrings(c *Column) {
 
 // sortDictionary renumbers the codes in the order of their strings, so that a range of strings is a range of codes.
 func (p *pageValues) sortDictionary(c *Column) {
-	order := vector.Sequence(nil, 0, len(p.offsets)-1)
-	slices.SortFunc(order, func(a, b int32) int { return strings.Compare(p.stringAt(int(a)), p.stringAt(int(b))) })
-	c.dict = &vector.Dict{Values: make([]string, len(order))}
+	entries := make([]string, len(p.offsets)-1)
+	for i := range entries {
+		entries[i] = p.stringAt(i)
+	}
+	sorted, order := radix.Keys(entries)
+	c.dict = &vector.Dict{Values: sorted}
 	rank := make([]int64, len(order))
 	for i, entry := range order {
-		c.dict.Values[i], rank[entry] = p.stringAt(int(entry)), int64(i)
+		rank[entry] = int64(i)
 	}
 	for i, code := range p.ints {
 		p.ints[i] = rank[code]
 	}
-	c.setInts(spread(p.ints, p.nulls))
+	c.makeInts(0, int64(len(order)-1), p.rows).append64(p.ints, 0)
+	c.ints.spread(p.nulls)
 }

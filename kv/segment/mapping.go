@@ -5,7 +5,9 @@ import (
 	"math/big"
 	"reflect"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/snappy"
 
 	"github.com/tarn/tarn/kv/decimal"
 	"github.com/tarn/tarn/kv/schema"
@@ -84,12 +86,16 @@ func parquetType(t vector.Type) parquet.Node {
 }
 
 // parquetField picks a column's encoding by a sample of its values.
-func parquetField(column *schema.Column, sample *vector.Vector) field {
+func parquetField(column *schema.Column, sample *vector.Vector, index bool) field {
 	node := parquetType(column.Type)
+	// Packed integers, and the keys of an index without their common starts, leave too little to gain.
+	if kind := node.Type().Kind(); kind != parquet.Int32 && kind != parquet.Int64 && !index {
+		node = parquet.Compressed(node, new(quickSnappy))
+	}
 	switch kind := node.Type().Kind(); {
 	case kind == parquet.Int32 || kind == parquet.Int64:
 		node = parquet.Encoded(node, &parquet.DeltaBinaryPacked)
-	case column.ID == schema.Key:
+	case column.ID == schema.Key || index && kind == parquet.ByteArray:
 		node = parquet.Encoded(node, &parquet.DeltaByteArray)
 	case kind != parquet.ByteArray:
 		node = parquet.Encoded(node, &parquet.Plain)
@@ -99,6 +105,13 @@ func parquetField(column *schema.Column, sample *vector.Vector) field {
 		node = parquet.Encoded(node, &parquet.DeltaLengthByteArray)
 	}
 	return field{parquet.FieldID(parquet.Optional(node), int(column.ID)), column.Name}
+}
+
+// quickSnappy takes half the time of the library's, for a few percent more bytes.
+type quickSnappy struct{ snappy.Codec }
+
+func (*quickSnappy) Encode(dst, src []byte) ([]byte, error) {
+	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
 }
 
 // repetitive reports whether strings repeat enough to pay for a dictionary.
@@ -155,6 +168,11 @@ func (e epoch) toFile(v int64) (_ int64, fits bool) {
 		return -e.limit, true
 	}
 	return v + e.shift, v < e.limit-e.shift
+}
+
+// onlyShifts reports whether no value in a range is infinite.
+func (e epoch) onlyShifts(least, greatest int64) bool {
+	return e.shift == 0 || -e.limit < least && greatest < e.limit-e.shift
 }
 
 func (e epoch) fromFile(v int64) int64 {

@@ -11,6 +11,11 @@ import (
 
 // packed is a block's integers, each held as its distance from the least in as few bytes as will do.
 type packed interface {
+	// These fill it: with values that are too high by shift, and then with room for NULLs.
+	append32(values []int32, shift int64)
+	append64(values []int64, shift int64)
+	spread(nulls []bool)
+
 	at(row int) int64
 	read(dst []int64, from int)
 	gather(dst []int64, rows []int32)
@@ -28,26 +33,31 @@ type narrow[T simd.Narrow] struct {
 	deltas []T
 }
 
-// pack narrows values, all of which lie in [lo, hi].
-func pack(values []int64, lo, hi int64) packed {
+// newPacked returns one that is empty, with room for so many values in [lo, hi].
+func newPacked(lo, hi int64, rows int) packed {
 	switch spread := uint64(hi - lo); {
 	case spread <= math.MaxUint8:
-		return packAs[uint8](values, lo)
+		return &narrow[uint8]{lo, make([]uint8, 0, rows)}
 	case spread <= math.MaxUint16:
-		return packAs[uint16](values, lo)
+		return &narrow[uint16]{lo, make([]uint16, 0, rows)}
 	case spread <= math.MaxUint32:
-		return packAs[uint32](values, lo)
+		return &narrow[uint32]{lo, make([]uint32, 0, rows)}
 	default:
-		return packAs[uint64](values, lo)
+		return &narrow[uint64]{lo, make([]uint64, 0, rows)}
 	}
 }
 
-func packAs[T simd.Narrow](values []int64, base int64) packed {
-	deltas := make([]T, len(values))
+func (p *narrow[T]) append32(values []int32, shift int64) { appendNarrowed(p, values, shift) }
+func (p *narrow[T]) append64(values []int64, shift int64) { appendNarrowed(p, values, shift) }
+func (p *narrow[T]) spread(nulls []bool)                  { p.deltas = spread(p.deltas, nulls) }
+
+func appendNarrowed[T simd.Narrow, V int32 | int64](p *narrow[T], values []V, shift int64) {
+	at, base := len(p.deltas), T(p.base+shift)
+	p.deltas = p.deltas[:at+len(values)]
+	tail := p.deltas[at:][:len(values)]
 	for i, v := range values {
-		deltas[i] = T(v - base)
+		tail[i] = T(v) - base
 	}
-	return &narrow[T]{base, deltas}
 }
 
 func (p *narrow[T]) at(row int) int64 { return p.base + int64(p.deltas[row]) }

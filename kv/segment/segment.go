@@ -60,6 +60,9 @@ type Chunk struct {
 	// Min and Max are keys that bound the values. An empty Max is no bound.
 	Min, Max   string
 	Exceptions []Exception
+	// Packable means that the file's integers are the values, or their coefficients, but for a shift, and have this range.
+	Packable        bool
+	Least, Greatest int64
 }
 
 // An Exception is a value that the file holds as NULL.

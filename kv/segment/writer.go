@@ -28,7 +28,12 @@ type Writer struct {
 	filter  pebble.FilterWriter
 	filters []byte
 
-	block        *vector.Batch // The stored columns, then the key.
+	// index means that no scan has bounds on its strings.
+	index bool
+
+	// One block is encoded while the next is gathered. Both have the stored columns, then the key.
+	block, spare *vector.Batch
+	encoding     errgroup.Group
 	blockBytes   int
 	maxBlockRows int
 }
@@ -40,13 +45,11 @@ func NewWriter(out io.Writer, table *schema.Table, blockRows int) *Writer {
 	if len(table.Key) > 0 {
 		meta.Columns = withKey[:len(withKey)-1]
 	}
-	w := &Writer{meta: meta, filter: filterPolicy.NewWriter(pebble.TableFilter), block: vector.NewBatch(schema.Kinds(withKey)), maxBlockRows: blockRows}
+	w := &Writer{meta: meta, filter: filterPolicy.NewWriter(pebble.TableFilter), maxBlockRows: blockRows, index: table.Index}
+	w.block, w.spare = vector.NewBatch(schema.Kinds(withKey)), vector.NewBatch(schema.Kinds(withKey))
 	w.out.Writer = summingWriter{out, meta}
 	return w
 }
-
-// Rows is the number of rows added so far.
-func (w *Writer) Rows() int { return w.meta.Rows + w.block.Rows }
 
 // Write adds rows that have the table's stored columns and then their keys, which must keep rising.
 func (w *Writer) Write(b *vector.Batch) error {
@@ -85,6 +88,9 @@ func (w *Writer) Finish() (*Meta, error) {
 			return nil, err
 		}
 	}
+	if err := w.Wait(); err != nil {
+		return nil, err
+	}
 	// The filters go just before Parquet's footer, whose length is in the eight last bytes. No offset points past there.
 	var tail bytes.Buffer
 	file := w.out.Writer
@@ -104,7 +110,7 @@ func (w *Writer) Finish() (*Meta, error) {
 // start waits for the first block, whose values decide the encodings.
 func (w *Writer) start() {
 	var root orderedGroup
-	options := []parquet.WriterOption{parquet.Compression(&parquet.Snappy), parquet.DataPageStatistics(false)}
+	options := []parquet.WriterOption{parquet.DataPageStatistics(false)}
 	taken := map[string]bool{}
 	for i, column := range w.meta.Columns {
 		// A table's own column may have a system column's name, and readers need names to differ.
@@ -112,7 +118,7 @@ func (w *Writer) start() {
 			column.Name += "_"
 		}
 		taken[column.Name] = true
-		f := parquetField(&column, w.block.Cols[i])
+		f := parquetField(&column, w.block.Cols[i], w.index)
 		root.fields = append(root.fields, f)
 		// Parquet's statistics would copy whole strings into the footer, and be misled by NaN.
 		if column.Kind() == vector.Float || f.Type().Kind() == parquet.ByteArray {
@@ -122,11 +128,24 @@ func (w *Writer) start() {
 	w.parquet = parquet.NewGenericWriter[any](&w.out, append(options, parquet.NewSchema("table", root))...)
 }
 
+// Wait returns once nothing is being written. Whoever gives up on the segment must call it before closing the file.
+func (w *Writer) Wait() error { return w.encoding.Wait() }
+
 func (w *Writer) flushBlock() error {
-	if w.parquet == nil {
+	if err := w.Wait(); err != nil {
+		return err
+	} else if w.parquet == nil {
 		w.start()
 	}
-	keys := w.block.Cols[len(w.block.Cols)-1].Strings()
+	rows := w.block
+	w.block, w.spare, w.blockBytes = w.spare, rows, 0
+	w.block.Reset(0)
+	w.encoding.Go(func() error { return w.encode(rows) })
+	return nil
+}
+
+func (w *Writer) encode(rows *vector.Batch) error {
+	keys := rows.Cols[len(rows.Cols)-1].Strings()
 	block := Block{
 		Rows: len(keys), FirstKey: strings.Clone(keys[0]), LastKey: strings.Clone(keys[len(keys)-1]),
 		Chunks: make([]Chunk, len(w.meta.Columns)),
@@ -135,7 +154,7 @@ func (w *Writer) flushBlock() error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, out := range w.parquet.ColumnWriters() {
 		group.Go(func() (err error) {
-			block.Chunks[i], err = writeChunk(out, i, w.meta.Columns[i].Type, w.block.Cols[i])
+			block.Chunks[i], err = writeChunk(out, i, w.meta.Columns[i].Type, rows.Cols[i], summarize(rows.Cols[i], w.index && rows.Cols[i].Kind == vector.Bytes))
 			return err
 		})
 	}
@@ -152,7 +171,5 @@ func (w *Writer) flushBlock() error {
 	}
 	w.meta.Blocks = append(w.meta.Blocks, block)
 	w.meta.Rows += block.Rows
-	w.block.Reset(0)
-	w.blockBytes = 0
 	return w.parquet.Flush()
 }

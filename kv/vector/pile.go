@@ -89,9 +89,8 @@ func (v *Vector) reserve(like *Vector, rows int) {
 	v.Reset(0)
 }
 
-// Detach makes b the rows of src with strings of their own, so that keeping them keeps no larger text alive.
-func (b *Batch) Detach(src *Batch) {
-	b.CopyRange(src, 0, src.Rows)
+// Detach gives the strings memory of their own, end to end, so that keeping them keeps no larger text alive.
+func (b *Batch) Detach() {
 	for _, col := range b.Cols {
 		if col.Kind != Bytes || col.coded {
 			continue
@@ -101,6 +100,7 @@ func (b *Batch) Detach(src *Batch) {
 				col.strs[i] = ""
 			}
 		}
+		Touch(col.strs)
 		text := strings.Join(col.strs, "")
 		if len(col.strs) == 1 {
 			text = strings.Clone(text)
