@@ -98,8 +98,17 @@ func (j *hashJoin) ways() (int, error) {
 	if j.leftDone || !splittable(j.node) {
 		return 1, nil
 	}
-	return waysOf(j.left)
+	ways, err := waysOf(j.left)
+	// So many left rows are likely to meet each right row often. As codes, its strings are then hashed or tested once.
+	for _, col := range j.table.rows.Cols {
+		if ways > 1 && col.Kind == vector.Bytes && col.Coded() == nil && j.table.rows.Rows <= mostCodedRows {
+			col.Code()
+		}
+	}
+	return ways, err
 }
+
+const mostCodedRows = 1 << 18
 
 func (j *hashJoin) split() Operator {
 	other := j.hashJoin(j.node, splitOf(j.left), j.table)

@@ -142,8 +142,13 @@ func (o *optimizer) finish(n plan.Node, wanted float64) plan.Node {
 		o.filterLeftScans(node)
 	case *plan.Sort:
 		o.cutOffScans(node)
+	case *plan.Aggregate:
+		if node.Sets == nil {
+			o.joinSubqueries(n, &node.Input)
+		}
 	case *plan.Filter, *plan.Project:
 		if wanted == unlimited {
+			o.joinSubqueries(n, n.Inputs()[0])
 			o.filterProbes(n, n.Inputs()[0])
 		}
 	}

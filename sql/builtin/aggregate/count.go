@@ -34,6 +34,8 @@ func (a *counter) Add(groups []int32, args []*vector.Vector) error {
 			live -= vector.BoolInt(null)
 		}
 		counts[0] += live
+	case len(nulls) == 0 && len(counts) <= fewGroups && len(groups) >= 2*fewGroups:
+		countInFew(counts, groups)
 	case len(nulls) == 0:
 		for _, group := range groups {
 			counts[group]++
@@ -44,6 +46,17 @@ func (a *counter) Add(groups []int32, args []*vector.Vector) error {
 		}
 	}
 	return nil
+}
+
+// countInFew keeps neighbours apart, as addToFew does.
+func countInFew(counts []int64, groups []int32) {
+	var lanes [4][fewGroups]int32
+	for i, group := range groups {
+		lanes[i%4][uint8(group)]++
+	}
+	for group := range counts {
+		counts[group] += int64(lanes[0][group] + lanes[1][group] + lanes[2][group] + lanes[3][group])
+	}
 }
 
 func (a *counter) Merge(groups []int32, other builtin.Accumulator) error {

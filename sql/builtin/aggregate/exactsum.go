@@ -113,20 +113,30 @@ func (a *exactSum) Add(groups []int32, args []*vector.Vector) error {
 // addToFew adds a batch in one word for each group, with the count in its low bits. It reports false, having changed
 // nothing, if that might overflow.
 func addToFew(sums []wideSum, groups []int32, xs []int64) bool {
-	const countBits, valueBits = 12, 63 - 2*12
-	var words [fewGroups]int64
+	const countBits, valueBits = 12, 64 - 2*12
+	const half = 1 << (valueBits - 1)
+	// Neighbours tend to be of one group. With a word each, one's addition need not wait for the other's.
+	var words [4][fewGroups]int64
 	var bound int64
-	for i, group := range groups[:len(xs)] {
-		x := xs[i]
-		words[uint8(group)] += x<<countBits + 1
-		bound |= x ^ x>>63
+	rows := len(xs)
+	for ; len(xs) >= 4 && len(groups) >= 4; xs, groups = xs[4:], groups[4:] {
+		words[0][uint8(groups[0])] += xs[0]<<countBits + 1
+		words[1][uint8(groups[1])] += xs[1]<<countBits + 1
+		words[2][uint8(groups[2])] += xs[2]<<countBits + 1
+		words[3][uint8(groups[3])] += xs[3]<<countBits + 1
+		bound |= (xs[0] + half) | (xs[1] + half) | (xs[2] + half) | (xs[3] + half)
 	}
-	if bound>>valueBits != 0 || len(xs)>>countBits != 0 {
+	for i, x := range xs {
+		words[0][uint8(groups[i])] += x<<countBits + 1
+		bound |= x + half
+	}
+	if bound>>valueBits != 0 || rows>>countBits != 0 {
 		return false
 	}
 	for group := range sums {
-		part := term(words[group] >> countBits)
-		part.count = words[group] & (1<<countBits - 1)
+		word := words[0][group] + words[1][group] + words[2][group] + words[3][group]
+		part := term(word >> countBits)
+		part.count = word & (1<<countBits - 1)
 		sums[group] = sums[group].plus(part)
 	}
 	return true
