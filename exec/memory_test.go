@@ -13,7 +13,8 @@ import (
 
 func TestWhatCannotFitIsRefused(t *testing.T) {
 	server := pgtest.Start(t, exec.Options{MemoryBytes: 16 << 20})
-	conn := pgtest.Connect(t, server.Address, "CREATE VIEW endless AS SELECT generate_series(1, 1000000000000) AS n", "CREATE TABLE t (n bigint)",
+	conn := pgtest.Connect(t, server.Address, "CREATE VIEW endless AS SELECT generate_series(1, 1000000000000) AS n", "CREATE TABLE t (n bigint)", "CREATE TABLE keyed (n bigint PRIMARY KEY)",
+		"CREATE TABLE large AS SELECT generate_series(1, 100000)",
 		"SET temp_file_limit = '16MB'")
 	// What can go to disk is endless there too.
 	for sql, code := range map[string]string{
@@ -28,6 +29,8 @@ func TestWhatCannotFitIsRefused(t *testing.T) {
 		"SELECT array_agg(n) FROM endless":                                                                                "53200",
 		"SELECT count(*) FROM endless a JOIN endless b ON a.n < b.n":                                                      "53200",
 		"SELECT count(*) FROM (TABLE endless INTERSECT TABLE endless) u":                                                  "53200",
+		"INSERT INTO keyed TABLE endless ON CONFLICT (n) DO UPDATE SET n = 0":                                             "53200",
+		"SELECT count(*) FROM (SELECT FROM large FOR UPDATE) l":                                                           "53200",
 		"SELECT 0 NOT IN (TABLE endless)":                                                                                 "53200",
 		"WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT a FROM r, generate_series(1, 1000) a) SELECT count(*) FROM r": "53200",
 		"WITH m AS MATERIALIZED (TABLE endless) SELECT count(*) FROM m":                                                   "53200",

@@ -97,6 +97,7 @@ type Store struct {
 
 	lastID, lastRowID, lastFile atomic.Uint64
 	diskFull                    atomic.Bool
+	txnBytes                    atomic.Int64 // Of the writes that all but small transactions hold in memory.
 
 	directories sync.Mutex // Held while a table's directory is made or removed.
 	rewriting   sync.Mutex // One rewrite runs at a time, so that no two share a source.

@@ -55,6 +55,7 @@ type Txn struct {
 	// savepointLocks is the lock mark of the last savepoint. Locks before it must outlast a rollback to there.
 	savepointLocks          int
 	memoryRows, memoryBytes int
+	declaredBytes           int     // Its part of Store.txnBytes.
 	files                   []*part // All that it has written.
 
 	request request
@@ -88,10 +89,30 @@ func (t *Txn) end() {
 	t.setSnapshot(nil)
 	t.reads.truncate(0)
 	t.OnCommit = nil
+	t.declare(0)
 	clear(t.overlays)
 	t.definitions, t.files, t.record, t.runs, t.marks = nil, nil, nil, nil, t.marks[:0]
 	t.Pinned, t.stale, t.reusedKey, t.savepointLocks, t.memoryRows, t.memoryBytes = false, false, false, 0, 0, 0
 	t.nextWrite() // A view that is closed late must not release a mark of the next transaction.
+}
+
+// holdsTooMuch reports whether its writes should move to disk: because they are many, or because those of all are.
+func (t *Txn) holdsTooMuch() bool {
+	const smallShare, largeTxns = 64, 4
+	limit := t.store.options.TxnBytes
+	if t.memoryBytes < limit/smallShare {
+		t.declare(0)
+		return false
+	}
+	t.declare(t.memoryBytes)
+	return t.memoryBytes > limit || t.store.txnBytes.Load() > int64(largeTxns*limit)
+}
+
+func (t *Txn) declare(bytes int) {
+	if bytes != t.declaredBytes {
+		t.store.txnBytes.Add(int64(bytes - t.declaredBytes))
+		t.declaredBytes = bytes
+	}
 }
 
 func (t *Txn) setSnapshot(s *Snapshot) {

@@ -70,6 +70,9 @@ func (w *Writer) gather(buffer **vector.Batch, rows *vector.Batch) {
 	w.rows, w.bytes = (*buffer).Rows, w.bytes+rows.Size()
 }
 
+// Bytes is the size of what has been gathered.
+func (w *Writer) Bytes() int { return w.bytes }
+
 // Full reports whether the caller should flush before adding more.
 func (w *Writer) Full() bool {
 	return w.rows >= w.txn.store.options.SegmentRows || w.bytes >= 2*w.txn.store.options.TxnBytes
@@ -119,7 +122,7 @@ func (w *Writer) flush(ctx context.Context) error {
 	if err := w.flushRows(ctx); err != nil {
 		return err
 	}
-	if t.memoryBytes > t.store.options.TxnBytes {
+	if t.holdsTooMuch() {
 		for id := range t.overlays {
 			if err := t.spill(id); err != nil {
 				return err

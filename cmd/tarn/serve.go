@@ -27,6 +27,8 @@ type serveCommand struct {
 
 	Memory    string `placeholder:"SIZE" env:"TARN_MEMORY" help:"Memory to keep within, such as 4GB. By default, half of the machine's."`
 	Isolation string `placeholder:"LEVEL" env:"TARN_ISOLATION" help:"Default isolation level: read-committed, repeatable-read (the default) or serializable."`
+
+	Profiles string `placeholder:"DIR" type:"existingdir" env:"TARN_PROFILES" help:"Write a CPU profile of the whole run to a new file in this folder."`
 }
 
 func (c *serveCommand) Run() error {
@@ -35,6 +37,13 @@ func (c *serveCommand) Run() error {
 	memory, err := limitMemory(c.Memory)
 	if err != nil {
 		return err
+	}
+	if c.Profiles != "" {
+		stopProfile, err := startProfile(c.Profiles)
+		if err != nil {
+			return err
+		}
+		defer stopProfile()
 	}
 	// The ports come first, so that a server which cannot start leaves no folder behind.
 	pg, err := listen(c.PG, "--pg")

@@ -20,13 +20,14 @@ type lockRows struct {
 	keys   expr.List
 	rows   slicer
 	locked []int32
+	memory *Lease
 	out    *vector.Batch
 }
 
 func (b builder) lockRows(n *plan.LockRows) Operator {
 	var keys []*plan.Expr
 	n.Exprs(func(e **plan.Expr) { keys = append(keys, *e) })
-	return &lockRows{Program: b.Program, input: b.build(n.Input), locks: n.Locks, keys: b.over(n.Input).List(keys), out: b.newBatch(n.Output())}
+	return &lockRows{Program: b.Program, input: b.build(n.Input), locks: n.Locks, keys: b.over(n.Input).List(keys), out: b.newBatch(n.Output()), memory: b.lease()}
 }
 
 func (l *lockRows) Open() error {
@@ -47,6 +48,9 @@ func (l *lockRows) Next(want int) (*vector.Batch, error) {
 			if locked, err = l.lock(keys, row); locked {
 				l.locked = append(l.locked, int32(row))
 			}
+		}
+		if err == nil {
+			err = l.memory.grow(len(l.locked) * len(l.locks) * lockedRowBytes)
 		}
 		if err != nil {
 			return nil, err

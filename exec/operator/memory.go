@@ -24,6 +24,8 @@ const (
 	leaseStep = 1 << 20
 	// keyBytes is about what a row costs in a hash table or a sort, for each key.
 	keyBytes = 48
+	// What it costs to remember that a row has been changed, and to lock one.
+	changedRowBytes, lockedRowBytes = 96, 256
 )
 
 var errOutOfMemory = pgerror.New(pgerror.OutOfMemory, "out of memory").
@@ -42,6 +44,9 @@ func (l *Lease) HoldKeys(of *vector.Batch, rows int) error {
 	}
 	return l.grow(rows * (of.Size()/of.Rows + len(of.Cols)*keyBytes))
 }
+
+// resize makes what is held so many bytes.
+func (l *Lease) resize(bytes int) error { return l.grow(bytes - int(l.bytes.Load())) }
 
 // Crowded reports whether the holder should take no more. One that has little is not asked to make room.
 func (l *Lease) Crowded() bool {

@@ -26,17 +26,17 @@ type modify struct {
 	firstRows  []int32
 	picked     *vector.Batch
 
-	returned *vector.Batch
-	memory   *Lease
-	row      vector.Batch
-	rest     slicer
+	returned        *vector.Batch
+	memory, buffers *Lease
+	row             vector.Batch
+	rest            slicer
 }
 
 func (b builder) modify(n *plan.Modify) Operator {
 	c := b.over(n.Input)
 	m := &modify{
 		Program: b.Program, node: n, input: b.build(n.Input), old: c.List(n.Old), new: c.List(n.New), pass: c.List(b.query.Columns.Refs(n.Pass)),
-		tracksRows: n.Old != nil && (n.Repeats || b.query.Writes > 1), picked: b.newBatch(n.Input.Output()), returned: b.newBatch(n.Output()), memory: b.lease(),
+		tracksRows: n.Old != nil && (n.Repeats || b.query.Writes > 1), picked: b.newBatch(n.Input.Output()), returned: b.newBatch(n.Output()), memory: b.lease(), buffers: b.lease(),
 	}
 	m.consumer, m.viewChecks, m.line = m.change, b.viewChecks(n), c.Compile(n.Line)
 	config := b.writerConfig(n.Target)
@@ -82,7 +82,22 @@ func (m *modify) Open() error {
 
 func (m *modify) Next(want int) (*vector.Batch, error) { return m.rest.take(want), nil }
 
-func (m *modify) change(batch *vector.Batch) (err error) {
+// change counts the writer's buffers, which it empties early if memory is short.
+func (m *modify) change(batch *vector.Batch) error {
+	const copies = 3 // One is gathered while another is sorted and written.
+	if err := m.write(batch); err != nil {
+		return err
+	}
+	if err := m.changedMemory.resize(len(m.changed) * changedRowBytes); err != nil {
+		return err
+	}
+	if err := m.buffers.resize(copies * m.writer.Bytes()); err != nil || !m.buffers.Crowded() {
+		return err
+	}
+	return m.writer.MakeRoom()
+}
+
+func (m *modify) write(batch *vector.Batch) (err error) {
 	var before, after *vector.Batch
 	if m.tracksRows {
 		if batch, err = m.dropRepeats(batch); batch == nil {

@@ -65,7 +65,8 @@ type Program struct {
 	done      bool
 	spillFile spillFile
 	// changed holds the rows that the statement has changed, where it might come upon one again.
-	changed map[rowID]struct{}
+	changed       map[rowID]struct{}
+	changedMemory *Lease
 	// Affected is the number of rows that the statement's own INSERT, UPDATE, DELETE or MERGE has changed.
 	Affected int64
 	// Result is for a caller that keeps the rows, and lasts until Stop.
@@ -88,7 +89,7 @@ func Build(config *Config, query *plan.Query, profile Profile) *Program {
 	p := &Program{Config: config, Frame: expr.Frame{Env: config.Env, Session: config.Session}, query: query, Profile: profile}
 	b := builder{Program: p, spools: map[*plan.CTE]*spool{}, keyFilters: map[*plan.KeyFilter]*keyFilter{}}
 	b.compiler = expr.Compiler{Frame: &p.Frame, Subquery: b.subquery}
-	p.root, p.Result = b.build(query.Root), p.lease()
+	p.root, p.Result, p.changedMemory = b.build(query.Root), p.lease(), p.lease()
 	return p
 }
 

@@ -122,7 +122,7 @@ func (s *sorter) mergeMore() error {
 	pile := vector.NewPile(rows.Kinds())
 	rows.Gather(s.held, s.sorted)
 	f.memory.Release()
-	last := 0
+	var last int
 	for carried, loaded := rows.Rows, 0; ; s.blocks, loaded = s.blocks[1:], loaded+1 {
 		last = pile.Rows
 		pile.Append(rows)

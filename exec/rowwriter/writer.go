@@ -217,10 +217,24 @@ func (w *Writer) WriteIndexes(before, after *vector.Batch) error {
 		full = full || slices.ContainsFunc(index.writers[:], (*kv.Writer).Full)
 	}
 	if full {
-		return w.flush(false)
+		return w.MakeRoom()
 	}
 	return nil
 }
+
+// Bytes is the size of the changes that have been gathered.
+func (w *Writer) Bytes() int {
+	bytes := w.table.Bytes()
+	for _, index := range w.indexes {
+		for _, writer := range index.writers {
+			bytes += writer.Bytes()
+		}
+	}
+	return bytes
+}
+
+// MakeRoom empties the buffers, as Write does when they are full.
+func (w *Writer) MakeRoom() error { return w.flush(false) }
 
 // Flush writes all the changes so far.
 func (w *Writer) Flush() error { return w.flush(true) }

@@ -90,7 +90,7 @@ func transactions() []*parameter {
 		timeout("idle_session_timeout", "Longest pause between transactions; 0 for no limit.").
 			sets(func(v *Values, value string) { v.IdleSessionTimeout = duration(value) }),
 		integer("temp_file_limit", -1, -1, unlimited, "Most that a statement may spill to disk; -1 for no limit.").in(kilobytes).
-			sets(func(v *Values, value string) { v.TempFileBytes = int64(atoi(value)) << 10 }),
+			sets(func(v *Values, value string) { v.TempFileBytes = atoi(value) << 10 }),
 		integer("deadlock_timeout", 1000, 1, unlimited, "Wait for a lock before looking for a deadlock.").in(milliseconds).
 			sets(func(v *Values, value string) { v.DeadlockTimeout = duration(value) }),
 	}

@@ -47,7 +47,8 @@ func (c *Contest) compareInts(values []int64, bound, flip int64) {
 func (c *Contest) compare(v *vector.Vector, bound vector.Datum, order codec.Order) {
 	tied := c.tied[:0]
 	for _, row := range c.tied {
-		outcome, reversed := 0, order.Descending
+		var outcome int
+		reversed := order.Descending
 		switch null := v.IsNull(int(row)); {
 		case null || bound.Null:
 			outcome, reversed = int(vector.BoolInt(null)-vector.BoolInt(bound.Null)), order.NullsFirst
