@@ -33,10 +33,11 @@ type Samples struct {
 
 // A sample is some rows of some columns. It is immutable.
 type sample struct {
-	rows      *vector.Batch
-	tableRows float64
-	taken     time.Time
-	distinct  func() float64
+	rows *vector.Batch
+	// They are spread over morsels with readRows of the table's.
+	tableRows, readRows float64
+	taken               time.Time
+	distinct            func() float64
 }
 
 // of returns nil if no row can be read.
@@ -51,8 +52,8 @@ func (c *Samples) of(txn *kv.Txn, table kv.TableID, rows float64, columns []sche
 	if s != nil && math.Abs(rows-s.tableRows) <= sampleDrift*s.tableRows && time.Since(s.taken) < sampleAge {
 		return s
 	}
-	s = &sample{rows: take(txn, table, columns), tableRows: rows, taken: time.Now()}
-	if s.rows.Rows == 0 {
+	s = &sample{tableRows: rows, taken: time.Now()}
+	if s.take(txn, table, columns); s.rows.Rows == 0 {
 		return nil
 	}
 	s.distinct = sync.OnceValue(s.estimateDistinct)
@@ -66,13 +67,13 @@ func (c *Samples) of(txn *kv.Txn, table kv.TableID, rows float64, columns []sche
 }
 
 // take reads a few morsels, and keeps runs of rows at even steps through them.
-func take(txn *kv.Txn, table kv.TableID, columns []schema.Column) *vector.Batch {
+func (s *sample) take(txn *kv.Txn, table kv.TableID, columns []schema.Column) {
 	rows := vector.NewBatch(schema.Kinds(columns))
 	var scan kv.Scan
 	release, err := scan.Sample(txn, table, sampleMorsels)
 	defer release()
-	if err != nil {
-		return rows
+	if s.rows, s.readRows = rows, float64(scan.Rows()); err != nil {
+		return
 	}
 	reader := kv.NewReader(columns, len(columns))
 	reader.Attach(&scan)
@@ -87,7 +88,6 @@ func take(txn *kv.Txn, table kv.TableID, columns []schema.Column) *vector.Batch 
 		}
 		next -= batch.Rows
 	}
-	return rows
 }
 
 // copy returns the rows for one goroutine's use: reading a coded vector decodes it in place.
@@ -98,22 +98,25 @@ func (s *sample) copy() *vector.Batch {
 }
 
 // estimateDistinct is the Duj1 estimator of Haas and Stokes. Equal neighbours count as one sighting, or a column that
-// the table is ordered by would seem to have no more values than the sample shows.
+// the table is ordered by would seem to have no more values than the sample shows. A value that fills several runs
+// is one of few, which are missed only in the morsels that were not read.
 func (s *sample) estimateDistinct() float64 {
 	var table hashtable.Table
 	ids := table.Insert(s.copy().Cols, s.rows.Rows)
-	sightings := make([]int, table.Len())
+	sightings, rows := make([]int, table.Len()), make([]int, table.Len())
 	for i, id := range ids {
-		if i == 0 || id != ids[i-1] {
+		if rows[id]++; i == 0 || id != ids[i-1] {
 			sightings[id]++
 		}
 	}
-	var seen, once float64
-	for _, n := range sightings {
-		if seen += float64(n); n == 1 {
+	var seen, once, long float64
+	for id, n := range sightings {
+		if seen += float64(n); n == 1 && rows[id] > runRows {
+			long++
+		} else if n == 1 {
 			once++
 		}
 	}
 	sampled := min(1, float64(s.rows.Rows)/s.tableRows)
-	return seen * float64(table.Len()) / (seen - once + once*sampled)
+	return seen*float64(table.Len())/(seen-once+once*sampled) + long*max(s.tableRows/max(s.readRows, 1)-1, 0)
 }
