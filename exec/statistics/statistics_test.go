@@ -17,7 +17,8 @@ func TestDistinctValuesAreEstimatedRoughly(t *testing.T) {
 	conn := pgtest.Connect(t, server.Address, `CREATE TABLE t AS SELECT g / 50000 AS long_runs, g / 2000 AS runs, g / 4 AS short_runs,
 		g % 100 AS cycling, hashint4(g) AS scattered FROM generate_series(0, 199999) g`)
 	for column, want := range map[string]float64{"long_runs": 4, "runs": 100, "short_runs": 50000, "cycling": 100, "scattered": 200000} {
-		top := pgtest.Value[string](t, conn, "EXPLAIN SELECT DISTINCT "+column+" FROM t")
+		var top string
+		require.NoError(t, conn.QueryRow(t.Context(), "EXPLAIN SELECT DISTINCT "+column+" FROM t").Scan(&top))
 		got, err := strconv.ParseFloat(regexp.MustCompile(`rows=(\d+)`).FindStringSubmatch(top)[1], 64)
 		require.NoError(t, err)
 		require.Less(t, max(got/want, want/got), 3.5, "%s has %v values, not %v", column, want, got)
