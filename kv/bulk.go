@@ -75,7 +75,9 @@ func (w *Writer) writeNewRows(n *newRows, keysStay bool) {
 // FlushAhead is Flush in the middle of a statement. Rows that are only inserted are written while it goes on, and are
 // checked at the next flush.
 func (w *Writer) FlushAhead(ctx context.Context) error {
-	if w.before != nil || w.parked != nil || w.rows < w.txn.store.options.BulkRows || w.txn.stale {
+	// However few an index's entries are, they must not be checked before their rows: see mayRepeatEntries.
+	few := w.rows == 0 || w.rows < w.txn.store.options.BulkRows && !w.schema.Index
+	if few || w.before != nil || w.parked != nil || w.txn.stale {
 		return w.Flush(ctx)
 	}
 	spare := vector.NewBatch(w.after.Kinds())
