@@ -36,7 +36,7 @@ func (b builder) aggregate(n *plan.Aggregate) Operator {
 	a.mergeable = !slices.ContainsFunc(a.main.sets[0].states, func(s *aggregateState) bool { return !s.mergeable() })
 	a.parallel = splittable(n) && (a.mergeable || n.Partitioned)
 	switch {
-	case n.Keys == nil || plan.And(n.Keys...).Volatile():
+	case n.Keys == nil || plan.And(n.Keys...).Volatile() || hasVolatileSubquery(n):
 		a.mostGroups = -1
 	case !a.parallel || n.Sets != nil:
 		a.mostGroups = math.MaxInt
@@ -46,6 +46,14 @@ func (b builder) aggregate(n *plan.Aggregate) Operator {
 		a.mostGroups = commonGroups
 	}
 	return a
+}
+
+// hasVolatileSubquery reports whether a second grouper, which runs subqueries of its own, might get other values from them.
+func hasVolatileSubquery(n plan.Node) (found bool) {
+	n.Exprs(func(e **plan.Expr) {
+		found = found || (*e).Contains(func(x *plan.Expr) bool { return x.Subquery != nil && plan.Volatile(x.Subquery.Query) })
+	})
+	return found
 }
 
 func (a *aggregate) close() {
