@@ -18,6 +18,7 @@ type conn struct {
 	session *exec.Session
 	// skipping means that an extended query has failed, and messages are ignored until the next Sync.
 	skipping bool
+	patience patience
 
 	// These are reused from one message to the next.
 	query   pgproto3.Query
@@ -101,6 +102,9 @@ func (c *conn) awaitRequest() (kind byte, body []byte, err error) {
 	}
 	if len(c.out) == 0 && c.wantsNotifications() {
 		return c.receiveWhileNotifying()
+	}
+	if socket, ok := c.Conn.(poller); ok && c.in.Buffered() == 0 {
+		c.patience.poll(socket)
 	}
 	return c.receive()
 }

@@ -5,6 +5,8 @@ import (
 	"net"
 	"syscall"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // A directConn reads and writes without telling Go's scheduler, which is safe since the socket never blocks. Told of a
@@ -13,6 +15,9 @@ type directConn struct {
 	net.Conn
 	raw     syscall.RawConn
 	in, out transfer
+	// probe is look, bound once, and ready is what it found.
+	probe func(fd uintptr)
+	ready bool
 }
 
 // A transfer is one direction's call in progress.
@@ -35,7 +40,7 @@ func direct(conn net.Conn) net.Conn {
 		return conn
 	}
 	c := &directConn{Conn: conn, raw: raw, in: transfer{call: syscall.SYS_READ}, out: transfer{call: syscall.SYS_WRITE}}
-	c.in.attempt, c.out.attempt = c.in.try, c.out.try
+	c.in.attempt, c.out.attempt, c.probe = c.in.try, c.out.try, c.look
 	return c
 }
 
@@ -73,4 +78,14 @@ func (c *directConn) Write(p []byte) (written int, err error) {
 		written += n
 	}
 	return written, err
+}
+
+func (c *directConn) readable() bool { return c.raw.Control(c.probe) != nil || c.ready }
+
+// look first lets any other thread have the core: it may be the client's.
+func (c *directConn) look(fd uintptr) {
+	_, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_YIELD, 0, 0, 0) // It cannot fail.
+	request, now := unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}, unix.Timespec{}
+	n, _, _ := syscall.RawSyscall6(syscall.SYS_PPOLL, uintptr(unsafe.Pointer(&request)), 1, uintptr(unsafe.Pointer(&now)), 0, 0, 0)
+	c.ready = n != 0
 }
