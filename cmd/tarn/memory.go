@@ -12,7 +12,6 @@ import (
 // limitMemory returns the bytes that a size such as 4GB stands for or, with none, half of what the machine or its cgroup
 // has. It makes the garbage collector keep the process within that, and lets it rest while there is room.
 func limitMemory(size string) (int64, error) {
-	const heapGrowthPercent = 200
 	bytes, err := humanize.ParseBytes(size)
 	if size == "" {
 		bytes, err = memlimit.ApplyRatio(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem), 0.5)()
@@ -23,13 +22,9 @@ func limitMemory(size string) (int64, error) {
 		return 0, fmt.Errorf("--memory must be at least %s", humanize.Bytes(leastMemoryBytes))
 	}
 	limit := int64(min(bytes, math.MaxInt64))
-	ballast = make([]byte, min(limit/64, 64<<20))
 	debug.SetMemoryLimit(limit)
-	debug.SetGCPercent(heapGrowthPercent)
+	paceCollector(limit)
 	return limit, nil
 }
 
 const leastMemoryBytes = 128_000_000
-
-// ballast keeps the collector from running every few megabytes while the heap is small. Never touched, it takes no memory.
-var ballast []byte //nolint:unused // Being there is its use.
