@@ -17,8 +17,9 @@ type patience struct {
 }
 
 const (
-	pollTime     = 60 * time.Microsecond
-	loneStreak   = 16
+	pollTime = 60 * time.Microsecond
+	// On a busy machine the others can be silent for a scheduler's tick, which is some hundred requests.
+	loneStreak   = 2048
 	longestPause = 1024
 )
 
